@@ -1,0 +1,1 @@
+"""A documentation review you can put in front of a merge."""

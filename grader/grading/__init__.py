@@ -1,0 +1,1 @@
+"""Findings, viewpoints, rubric and score: plain data and pure functions."""

@@ -1,0 +1,1 @@
+"""Plan, validate, apply and check, and run, which joins them."""

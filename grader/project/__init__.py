@@ -1,0 +1,1 @@
+"""A documentation tree: its settings, viewpoints, documents and references."""
