@@ -1,0 +1,1 @@
+"""The built-in checks: problems that code can find without a model."""
