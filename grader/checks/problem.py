@@ -28,6 +28,7 @@ class Inspection(NamedTuple):
     links: tuple[Link, ...]  # to other local files
     anchors: frozenset[str]
     language: str  # of the messages: "en" or "ja"
+    labels: tuple[Link, ...] = ()  # undefined here, which some sites define for all their pages
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -35,6 +36,7 @@ class Inspection(NamedTuple):
             "links": [list(link) for link in self.links],
             "anchors": sorted(self.anchors),
             "language": self.language,
+            "labels": [list(label) for label in self.labels],
         }
 
     @classmethod
@@ -44,6 +46,7 @@ class Inspection(NamedTuple):
             tuple(map(Link._make, data["links"])),
             frozenset(data["anchors"]),
             data["language"],
+            tuple(map(Link._make, data["labels"])),
         )
 
 

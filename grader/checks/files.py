@@ -1,0 +1,106 @@
+"""The files under the project root, seen alike on every file system."""
+
+import os
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+_LONGEST_SETTINGS = 1_000_000
+
+
+class Entry(NamedTuple):
+    path: str  # from the root, as the file system spells it
+    kind: Literal["file", "folder", "unknown"]  # unknown: in a submodule, unreadable, or linked to outside the root
+
+
+class Files:
+    """Names are looked up in folder listings, not opened: that is exact in case and blind to Unicode normal form."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = os.path.realpath(root)
+        self.listing = cache(self._list)
+        self.find = cache(self._find)
+        self.text = cache(self._read)
+
+    def _list(self, folder: str) -> dict[str, os.DirEntry[str]] | None:
+        try:
+            with os.scandir(f"{self._root}/{folder}") as entries:
+                return {unicodedata.normalize("NFC", entry.name): entry for entry in entries}
+        except OSError:
+            return None
+
+    def _find(self, path: str) -> Entry | None:
+        """`path` is normalised, and "" is the root."""
+        entry: Entry | None = Entry("", "folder")
+        for name in unicodedata.normalize("NFC", path).split("/") if path else ():
+            if entry is None or entry.kind == "file":
+                return None
+            if entry.kind == "folder":
+                entry = self._child(entry.path, name)
+        return entry
+
+    def _child(self, folder: str, name: str) -> Entry | None:
+        listing = self.listing(folder)
+        if listing is None:
+            return Entry(folder, "unknown")
+        if (found := listing.get(name)) is None:
+            return None
+        path = join(folder, found.name)
+        if found.is_symlink():
+            real = Path(os.path.realpath(found.path))
+            if not real.is_relative_to(self._root) or not os.path.exists(real):  # noqa: PTH110 (it never raises)
+                return Entry(path, "unknown")
+            path = "/".join(real.relative_to(self._root).parts)
+        return Entry(path, "folder" if found.is_dir() else "file")
+
+    def find_in_any_case(self, path: str) -> str | None:
+        folder = ""
+        for name in unicodedata.normalize("NFC", path).casefold().split("/"):
+            spelt = min((other for other in self.listing(folder) or () if other.casefold() == name), default=None)
+            entry = self._child(folder, spelt) if spelt else None
+            if entry is None or entry.kind == "unknown":
+                return None
+            folder = entry.path
+        return folder
+
+    def _read(self, path: str) -> str:
+        """A settings file's text, to look for words in; empty if there is none."""
+        entry = self.find(path)
+        file = Path(self._root, entry.path) if entry and entry.kind == "file" else None
+        try:
+            if file is None or not file.is_file():
+                return ""
+            with file.open(encoding="utf-8-sig", errors="replace") as stream:
+                return stream.read(_LONGEST_SETTINGS)
+        except OSError:
+            return ""
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder and those above it, the root last."""
+    folders = [folder]
+    while folder:
+        folders.append(folder := parent(folder))
+    return folders
+
+
+def follow(folder: str, relative: str) -> str | None:
+    """Where a relative path leads; None if it climbs out of the root."""
+    parts = folder.split("/") if folder else []
+    for part in relative.split("/"):
+        if part == "..":
+            if not parts:
+                return None
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return "/".join(parts)

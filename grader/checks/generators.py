@@ -1,0 +1,63 @@
+"""Which site generator builds a folder, and so what may be concluded from a file's absence."""
+
+import re
+from typing import NamedTuple
+
+from grader.checks.files import Files, ancestors, join
+
+
+class Generator(NamedTuple):
+    name: str
+    markers: str  # a pattern for the names of its settings files
+    own_urls: bool  # a page's address need not follow from its file's name
+
+
+class Build(NamedTuple):
+    generator: Generator | None
+    folder: str
+    makes_pages: bool = False  # a plugin adds pages that are not on disk
+    shares_labels: bool = False  # link labels are defined for the whole site
+
+
+GENERATORS = (
+    Generator("MkDocs", r"(?:mkdocs|properdocs)[\w.-]*\.ya?ml|zensical\.toml", own_urls=False),
+    Generator("mdBook", r"book\.toml", own_urls=False),
+    Generator("VitePress", r"\.v(?:ite|ue)press", own_urls=False),
+    Generator("GitBook", r"book\.js(?:on)?|\.gitbook\.ya?ml", own_urls=False),
+    Generator("Sphinx", r"conf\.py|myst\.yml|_toc\.yml", own_urls=True),
+    Generator("Docusaurus", r"docusaurus\.config\.\w+", own_urls=True),
+    Generator("Hugo", r"hugo\.(?:toml|ya?ml|json)|archetypes|config\.toml", own_urls=True),
+    Generator("Jekyll", r"_config\.ya?ml", own_urls=True),
+    Generator("docsify", r"_sidebar\.md", own_urls=True),
+    Generator(
+        "other",
+        r"\.?(?:astro|next|nuxt|gatsby|eleventy|rspress)[.-](?:config\.)?\w*[jt]s|(?:docfx|mint|docs)\.json",
+        True,
+    ),
+)
+_MARKER = re.compile("|".join(f"({generator.markers})" for generator in GENERATORS))
+# Sites often keep their settings beside the folder of pages, not above it.
+_SIDE_FOLDERS = ("website", "site")
+_MAKES_PAGES = re.compile(r"gen-files|monorepo|multirepo|api-autonav|autoapi|typedoc|openapi-docs|\brewrites\b")
+_SHARES_LABELS = re.compile(r"autorefs|mkdocstrings|auto_append|INHERIT")
+
+
+def build_of(files: Files, folder: str) -> Build:
+    above = ancestors(folder)
+    beside = [join(home, side) for home in above if join(home, "docs") in above for side in _SIDE_FOLDERS]
+    for home in above + beside:
+        entry = files.find(home)
+        names = files.listing(entry.path) if entry and entry.kind == "folder" else None
+        if marker := min(filter(None, map(_MARKER.fullmatch, names or ())), key=_precedence, default=None):
+            settings = files.text(join(home, marker[0]))
+            return Build(
+                GENERATORS[(marker.lastindex or 1) - 1],
+                home,
+                makes_pages=bool(_MAKES_PAGES.search(settings)),
+                shares_labels=bool(_SHARES_LABELS.search(settings)),
+            )
+    return Build(None, "")
+
+
+def _precedence(marker: re.Match[str]) -> tuple[int, int, str]:
+    return marker.lastindex or 0, len(marker[0]), marker[0]

@@ -1,0 +1,22 @@
+"""Runs the checks on one document."""
+
+from grader.checks import targets
+from grader.checks.anchors import anchors_of
+from grader.checks.page import Page
+from grader.checks.problem import Inspection, shortlist
+from grader.markdown.document import Document
+
+
+def inspect(document: Document, language: str | None) -> Inspection:
+    """`language` is the user's setting for messages; without one they are in the document's own."""
+    page = Page(document, language)
+    anchors = anchors_of(page)
+    links = targets.local_links(page)
+    checks = (targets.check(page, links, anchors),)
+    return Inspection(
+        problems=tuple(problem for found in checks for problem in shortlist(found)),
+        links=tuple(link for link in links if link.target[0] not in "#?"),
+        anchors=anchors,
+        language=page.language,
+        labels=tuple(targets.undefined_labels(page)),
+    )

@@ -1,0 +1,193 @@
+"""A document as the checks see it: its headings, its prose without code, and what kind of document it is."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from markdown_it.token import Token
+
+from grader.checks.language import message_language
+from grader.markdown.document import Document
+
+CODE = "\ufffc"  # stands for a code span or an image in prose
+CELL = "\u241f"  # ends a table cell in `Page.prose`
+LINK_START, LINK_END = "\ufff9", "\ufffb"
+
+_MARKS = {"code_inline": CODE, "image": CODE, "math_inline": CODE, "link_open": LINK_START, "link_close": LINK_END}
+_BREAKS = ("softbreak", "hardbreak")
+_LOOK_AHEAD = 2000
+_HTML_CODE = re.compile(r"<(/?)(?:code|kbd|samp|tt|var|pre)\b", re.I)
+_HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? ?[#.][^{}]{1,200}\}")
+_VERBATIM = re.compile(r"\{(?:%-?|\{[<%]) ?(/|end)?(?:highlight|comment|code|codeblock|mermaid|capture|math)\b")
+_INCLUSION = re.compile(
+    r"^[ \t]{0,12}(?:-{1,9}8<-|::: ?[\w.]{1,200}\.\w|\{!|!INCLUDE|\[!INCLUDE|<!-- ?@include|#include )"
+    r"|\{\{ ?#include|\{%-? ?(?:include|render|for|data reusables)|\{\{[<%] ?(?:include|readfile|import|embed)"
+    r"|^(?:`{3,9}|:{3,9})\{(?:include|eval-rst|auto)|^import [^\n]{1,200}\.mdx?['\"]",
+    re.M,
+)
+_TEMPLATE = re.compile(r"template|boilerplate|skeleton|archetypes|テンプレート|ひな形|雛形|ひな型", re.I)
+_CHANGELOG = re.compile(
+    r"change[-_ ]?log|changes\b|history|release[-_ ]?notes?|releases|\bnews\b|(?:変更|更新|改訂)履歴", re.I
+)
+_FRAGMENT = re.compile(
+    r"(?:^|/)(?:_(?!index\.)[^/]*$|_?(?:includes?|partials?|snippets?|fragments?|reusables|shared)/)"
+)
+
+
+class Heading(NamedTuple):
+    line: int
+    level: int
+    text: str  # with the words of its code spans, without `{#id}`
+    position: int  # of its opening token
+    nested: bool  # in a list, a quote or an admonition
+
+
+class Passage(NamedTuple):
+    """A heading, paragraph or table cell."""
+
+    line: int
+    prose: str  # one line for each of the source's
+    token: Token
+    position: int
+    quoted: bool
+
+
+class Page:
+    def __init__(self, document: Document, language: str | None) -> None:
+        self.document = document
+        self.tokens = document.tokens
+        self.lines = document.lines
+        self.source = "\n".join(document.lines)
+        self.verbatim = _verbatim_lines(self.source)
+        self.headings: list[Heading] = []
+        self.passages: list[Passage] = []
+        self._read()
+        self.prose = self._own_prose()
+        self.language = message_language(self.prose, language)
+
+    def _read(self) -> None:
+        line, quotes = 1, 0
+        for position, token in enumerate(self.tokens):
+            if token.map:
+                line = token.map[0] + 1
+            kind = token.type
+            if kind == "inline":
+                if not token.children or line in self.verbatim:
+                    continue
+                self.passages.append(Passage(line, _prose(token), token, position, quotes > 0))
+                opener = self.tokens[position - 1]
+                if opener.type == "heading_open":
+                    text = _HEADING_ATTRIBUTES.sub("", plain(token)).strip()
+                    self.headings.append(Heading(line, int(opener.tag[1]), text, position - 1, opener.level > 0))
+            elif kind == "blockquote_open":
+                quotes += 1
+            elif kind == "blockquote_close":
+                quotes -= 1
+
+    def _own_prose(self) -> str:
+        """The author's own words, line for line with the source, so that one search covers the document."""
+        parts, reached = [], 1
+        for line, prose, _, _, quoted in self.passages:
+            if not quoted and line >= reached:
+                parts += ["\n" * (line - reached) or CELL, prose]
+                reached = line + prose.count("\n")
+        return "".join(parts)
+
+    @cached_property
+    def title(self) -> str:
+        named = self.document.metadata.get("title")
+        return named if isinstance(named, str) else self.headings[0].text if self.headings else ""
+
+    @cached_property
+    def is_template(self) -> bool:
+        return bool(_TEMPLATE.search(self.document.path) or _TEMPLATE.search(self.title))
+
+    @cached_property
+    def is_changelog(self) -> bool:
+        return bool(_CHANGELOG.search(self.document.path) or _CHANGELOG.search(self.title))
+
+    @cached_property
+    def is_fragment(self) -> bool:
+        """Whether it is only ever shown inside another page."""
+        return bool(_FRAGMENT.search(self.document.path))
+
+    @cached_property
+    def has_inclusions(self) -> bool:
+        """Whether the built page has headings or link definitions that are not in the file."""
+        return bool(_INCLUSION.search(self.source))
+
+
+def plain(inline: Token) -> str:
+    words = (
+        " " if child.type in _BREAKS else child.content
+        for child in inline.children or ()
+        if child.type in ("text", "code_inline", "math_inline", *_BREAKS)
+    )
+    return "".join(words)
+
+
+def located(text: str, matches: Iterator[re.Match[str]], line: int = 1) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match with its line, where `text` starts on `line`."""
+    counted = 0
+    for match in matches:
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
+        yield line, match
+
+
+def children_by_line(inline: Token) -> Iterator[tuple[int, Token]]:
+    """Each child with the number of line ends before it, which the parser doesn't record."""
+    children, source = inline.children or [], inline.content
+    hidden = source.count("\n") - sum(child.type in _BREAKS for child in children)
+    offset = cursor = 0
+    for child in children:
+        if not hidden:
+            yield offset, child
+            offset += child.type in _BREAKS
+            continue
+        # A code span, tag or link runs over a line end, so follow the children through the source.
+        words = ["\n"] if child.type in _BREAKS else ["["] if child.type == "link_open" else child.content.split()
+        start = None
+        for word in words:
+            found = source.find(word, cursor, cursor + _LOOK_AHEAD + len(word))
+            if found < 0 or (child.type == "text" and start is not None and "\n" in source[cursor:found]):
+                break
+            offset += source.count("\n", cursor, found)
+            start = offset if start is None else start
+            offset += word == "\n"
+            cursor = found + len(word)
+        yield offset if start is None else start, child
+
+
+def _prose(inline: Token) -> str:
+    children = inline.children or []
+    if len(children) == 1 and children[0].type == "text":
+        return children[0].content.replace("\n", " ")
+    parts, reached, in_code = [], 0, False
+    for offset, child in children_by_line(inline):
+        if offset > reached:
+            parts.append("\n" * (offset - reached))
+            reached = offset
+        if child.type == "text":
+            parts.append(CODE if in_code else child.content.replace("\n", " "))
+        elif child.type == "html_inline":
+            tag = _HTML_CODE.match(child.content)
+            in_code = not tag[1] if tag else in_code
+            parts.append(CODE)
+        else:
+            parts.append(_MARKS.get(child.type, ""))
+    return "".join(parts)
+
+
+def _verbatim_lines(source: str) -> set[int]:
+    """Lines between template tags such as `{% highlight %}`, which are code that Markdown takes for prose."""
+    inside: set[int] = set()
+    opened = 0
+    for line, tag in located(source, _VERBATIM.finditer(source)):
+        if not tag[1]:
+            opened = line
+        elif opened:
+            inside.update(range(opened, line + 1))
+            opened = 0
+    return inside

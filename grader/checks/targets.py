@@ -1,0 +1,122 @@
+"""The half of the `links` check that one page can answer: where its links point, and its own anchors and labels."""
+
+import re
+from collections.abc import Collection, Iterator
+from html import unescape
+from urllib.parse import unquote
+
+from grader.checks.page import CODE, Page, children_by_line, located
+from grader.checks.problem import Fault, Link, Problem
+from grader.checks.slugs import has_anchor
+
+NO_ANCHOR = Fault(
+    "links",
+    "minor",
+    'The link to "{target}" matches no heading or anchor in this document; point it at one that exists.',
+    "リンク先「{target}」に対応する見出しやアンカーがこの文書にありません。実在する見出しを指すよう修正してください。",
+)
+NO_TARGET = Fault(
+    "links",
+    "minor",
+    'The link "{text}" has an empty target; give it one, or make it plain text.',
+    "リンク「{text}」のリンク先が空です。リンク先を指定するか、通常の文字列にしてください。",
+)
+NO_FOOTNOTE = Fault(
+    "links",
+    "minor",
+    'The footnote "{label}" is not defined; add its text, or remove the mark.',
+    "脚注「{label}」が定義されていません。脚注の本文を追加するか、参照を削除してください。",
+)
+
+_NOT_LOCAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
+_TEMPLATE_SYNTAX = re.compile(r"[{}<>$*|`\"]|^[@~%:(\[]|\.\.\.|…|::")
+_HTML_TARGET = re.compile(
+    r"""<(?:a|img|source|video)\s(?:[^<>]{0,500}?\s)?(?:href|src)=["']([^"'<>]{1,2000})["']""", re.I
+)
+_HTML_UNSEEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(?:pre|code|script|textarea)\b.*?(?:</(?:pre|code|script|textarea)|\Z)", re.S
+)
+_LABELLED = re.compile(r"(?<![A-Za-z0-9_\]\\])\[([^\[\]]{1,200})\]\[([^\[\]]{0,200})\](?![\[(])")
+_FOOTNOTE = re.compile(r"\[\^([\w-]{1,50})\](?![*+:])")
+_DEFINITION = re.compile(r"\[([^\[\]\n]{1,200})\]:")
+_WORDS = re.compile(r"[^\W\d]{2}")
+
+
+def local_links(page: Page) -> list[Link]:
+    """Those within the page too. Targets that a template fills in are left out."""
+    return [
+        link
+        for link in _all_links(page)
+        if link.target and not _NOT_LOCAL.match(link.target) and not _TEMPLATE_SYNTAX.search(unquote(link.target))
+    ]
+
+
+def _all_links(page: Page) -> Iterator[Link]:
+    for passage in page.passages:
+        inline = passage.token
+        if "[" not in inline.content and "<" not in inline.content:
+            continue
+        for offset, child in children_by_line(inline):
+            if child.type in ("link_open", "image"):
+                yield Link(str(child.attrs.get("href", child.attrs.get("src", ""))), passage.line + offset)
+            elif child.type == "html_inline":
+                yield from _html_links(child.content, passage.line + offset)
+    for token in page.tokens:
+        if token.type == "html_block" and token.map and token.map[0] + 1 not in page.verbatim:
+            yield from _html_links(token.content, token.map[0] + 1)
+
+
+def _html_links(html: str, start: int) -> Iterator[Link]:
+    shown = _HTML_UNSEEN.sub(lambda unseen: "\n" * unseen[0].count("\n"), html)
+    for line, match in located(shown, _HTML_TARGET.finditer(shown), start):
+        yield Link(unescape(match[1]).strip(), line + match[0].count("\n"))
+
+
+def check(page: Page, links: list[Link], anchors: Collection[str]) -> Iterator[Problem]:
+    if page.is_fragment or page.is_template:
+        return
+    for target, line in links:
+        if target[0] == "#" and not has_anchor(anchors, target[1:]):
+            yield NO_ANCHOR.at(line, page.language, target=unquote(target))
+    if "]()" in page.source:
+        yield from _empty_links(page)
+    if "[^" in page.prose and not page.has_inclusions:
+        defined = _defined_labels(page)
+        for line, match in located(page.prose, _FOOTNOTE.finditer(page.prose)):
+            if _label(f"^{match[1]}") not in defined and f"\\{match[0][:-1]}" not in page.lines[line - 1]:
+                yield NO_FOOTNOTE.at(line, page.language, label=match[0])
+
+
+def _empty_links(page: Page) -> Iterator[Problem]:
+    for passage in page.passages:
+        children = list(children_by_line(passage.token)) if "]()" in passage.token.content else []
+        for (offset, child), (_, inside) in zip(children, children[1:], strict=False):
+            # A badge is often wrapped in an empty link on purpose.
+            if child.type == "link_open" and not child.attrs["href"] and inside.type in ("text", "code_inline"):
+                yield NO_TARGET.at(passage.line + offset, page.language, text=inside.content)
+
+
+def undefined_labels(page: Page) -> Iterator[Link]:
+    """Each `[text][label]` that the parser left as text."""
+    if "][" not in page.source or page.has_inclusions or page.is_fragment or page.is_template:
+        return
+    defined = _defined_labels(page)
+    for passage in page.passages:
+        if "][" not in passage.prose or "\\[" in passage.token.content or "\\]" in passage.token.content:
+            continue
+        for line, match in located(passage.prose, _LABELLED.finditer(passage.prose), passage.line):
+            label = match[2] or match[1]
+            # `[1][2]` cites and `[a-z][0-9]` matches; code as its own label is a reference to an API.
+            if CODE in label or "{" in label or not (_WORDS.search(match[1]) or CODE in match[1]):
+                continue
+            if _label(label) not in defined and label in passage.token.content:
+                yield Link(label, line)
+
+
+def _defined_labels(page: Page) -> set[str]:
+    """Wherever they stand, since other parsers accept definitions in more places than CommonMark does."""
+    return set(map(_label, _DEFINITION.findall(page.source)))
+
+
+def _label(text: str) -> str:
+    return " ".join(text.casefold().split())
