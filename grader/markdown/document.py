@@ -1,0 +1,125 @@
+"""A Markdown file, split into what its author wrote and what `grade` keeps in it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from grader.errors import FileError
+from grader.grading.findings import Finding, Record
+from grader.markdown import fingerprint
+from grader.markdown.body import read_body
+from grader.markdown.frontmatter import read_frontmatter
+from grader.markdown.grade_block import add_block, find_block, obstacle, remove_block, update_block
+from grader.markdown.limits import MAX_BYTES, TOO_LARGE, Unreadable
+from grader.markdown.source import Row, decode, is_blank, new_rows
+
+
+def parse(data: bytes, path: str, *, namespace: str = "specdojo", mdx: bool = False) -> "Document":
+    if len(data) > MAX_BYTES:
+        raise FileError(path, TOO_LARGE)
+    try:
+        return Document(data, path, namespace, mdx)
+    except Unreadable as fault:
+        raise FileError(path, fault.cause, fault.index + 1) from None
+
+
+class Document:
+    """Made by `parse`, and never changed."""
+
+    def __init__(self, data: bytes, path: str, namespace: str, mdx: bool) -> None:
+        self.data = data
+        self.path = path
+        self.namespace = namespace
+        self.mdx = mdx
+        self.form, self._rows = decode(data, path)
+
+        rows = self._rows
+        front = read_frontmatter([row.text for row in rows])
+        self._stored_head = rows[: front.size]
+        self._block = find_block(rows, front, namespace)
+        if self._block:
+            size = front.size
+            rows = remove_block(rows, front, namespace, self._block)
+            kept = [row.text for row in rows[:size] if row.number <= size]
+            front = read_frontmatter(kept)
+        self._front = front
+        self._obstacle = obstacle(front, namespace)
+        self.head = rows[: front.size]  # the user's frontmatter
+        self.body = read_body(rows[front.size :], namespace, mdx)
+
+        self.metadata = front.metadata
+        self.lines = self.body.lines
+        self.tokens = self.body.tokens
+        self.env = self.body.env
+
+    @cached_property
+    def frontmatter_text(self) -> str:
+        return "".join([row.text + "\n" for row in self.head])
+
+    @cached_property
+    def text(self) -> str:
+        """What an agent is shown."""
+        return self.frontmatter_text + "".join([line + "\n" for line in self.lines])
+
+    @cached_property
+    def content_hash(self) -> str:
+        return fingerprint.content_hash(self._front, self.lines, self.tokens, self.mdx)
+
+    @cached_property
+    def record(self) -> Record:
+        return Record(self._block.grade if self._block else None, self.body.findings())
+
+    @cached_property
+    def unspliceable(self) -> str:
+        """Why the record can't be kept in this document, if it can't."""
+        return self._obstacle or ("" if self.body.places.safe else "it has no safe place for a comment")
+
+    def disk_line(self, line: int) -> int:
+        """The line of the file that holds this line of `lines`."""
+        return self.body.numbers[self.body.clamp(line) - 1] if self.lines else 1
+
+    def in_order(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        """Findings as either store keeps them."""
+        clamped = (finding._replace(line=self.body.clamp(finding.line)) for finding in findings)
+        return tuple(sorted(clamped, key=lambda finding: (finding.line, finding.id)))
+
+    def render(self, record: Record) -> bytes:
+        """The file with this record in place of its own. An empty record gives the file as its author wrote it."""
+        findings = self.in_order(record.findings)
+        same_comments = Counter(findings) == Counter(self.record.findings) and all(
+            comment.mdx == self.mdx for comment in self.body.comments
+        )
+        if same_comments and record.grade == self.record.grade:
+            return self.data
+        if record != Record() and self.unspliceable:
+            raise FileError(self.path, f"the grade can't be kept in this document: {self.unspliceable}")
+        body = self._stored_body() if same_comments else self.body.with_comments(findings, self.namespace)
+        data = self.form.encode(self.form.join(self._with_grade(body, record)))
+        self._verify(data, Record(record.grade, findings))
+        return data
+
+    @property
+    def _own_frontmatter(self) -> bool:
+        return bool(self._block and not self.head)
+
+    def _stored_body(self) -> list[Row]:
+        rows = self._rows[len(self._stored_head) :]
+        return rows[1:] if self._own_frontmatter and rows and is_blank(rows[0].text) else rows
+
+    def _with_grade(self, body: list[Row], record: Record) -> list[Row]:
+        if record.grade is None:
+            return self.head + body
+        if not self._block:
+            return add_block(self.head + body, self._front, self.namespace, record.grade)
+        gap = new_rows([""], body, 0) if self._own_frontmatter and body else []
+        return update_block(self._stored_head, record.grade, self._block) + gap + body
+
+    def _verify(self, data: bytes, record: Record) -> None:
+        try:
+            again = parse(data, self.path, namespace=self.namespace, mdx=self.mdx)
+        except FileError as error:
+            raise FileError(self.path, f"left alone, since it could not be read back: {error.cause}") from None
+        if again.text != self.text or again.metadata != self.metadata:
+            raise FileError(self.path, "left alone, since writing the grade would change its content")
+        if again.record.grade != record.grade or Counter(again.record.findings) != Counter(record.findings):
+            raise FileError(self.path, "left alone, since its grade would not read back the same")

@@ -1,0 +1,1 @@
+"""Where records are kept, and how files are read and written safely."""
