@@ -1,6 +1,6 @@
 """Runs the checks on one document."""
 
-from grader.checks import targets
+from grader.checks import placeholders, repetition, spelling_variants, structure, targets
 from grader.checks.anchors import anchors_of
 from grader.checks.page import Page
 from grader.checks.problem import Inspection, shortlist
@@ -12,7 +12,13 @@ def inspect(document: Document, language: str | None) -> Inspection:
     page = Page(document, language)
     anchors = anchors_of(page)
     links = targets.local_links(page)
-    checks = (targets.check(page, links, anchors),)
+    checks = (
+        structure.check(page),
+        targets.check(page, links, anchors),
+        placeholders.check(page),
+        repetition.check(page),
+        spelling_variants.check(page),
+    )
     return Inspection(
         problems=tuple(problem for found in checks for problem in shortlist(found)),
         links=tuple(link for link in links if link.target[0] not in "#?"),

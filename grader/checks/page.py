@@ -1,6 +1,7 @@
 """A document as the checks see it: its headings, its prose without code, and what kind of document it is."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,7 @@ CELL = "\u241f"  # ends a table cell in `Page.prose`
 LINK_START, LINK_END = "\ufff9", "\ufffb"
 
 _MARKS = {"code_inline": CODE, "image": CODE, "math_inline": CODE, "link_open": LINK_START, "link_close": LINK_END}
+_QUOTES = ("「」", "『』", "“”", LINK_START + LINK_END)
 _BREAKS = ("softbreak", "hardbreak")
 _LOOK_AHEAD = 2000
 _HTML_CODE = re.compile(r"<(/?)(?:code|kbd|samp|tt|var|pre)\b", re.I)
@@ -94,6 +96,28 @@ class Page:
                 reached = line + prose.count("\n")
         return "".join(parts)
 
+    def section_of(self, line: int) -> str:
+        """The heading above a line, by which a message says where something is."""
+        index = bisect_left(self.headings, line, key=lambda heading: heading.line)
+        return (
+            self.headings[index - 1].text if index else "文書の冒頭" if self.language == "ja" else "the top of the page"
+        )
+
+    def sides(self, match: re.Match[str], reach: int) -> tuple[str, str]:
+        """What stands before and after a match in `prose`, within its line or cell."""
+        before = self.prose[max(0, match.start() - reach) : match.start()]
+        after = self.prose[match.end() : match.end() + reach]
+        return before.rpartition("\n")[2].rpartition(CELL)[2], after.partition("\n")[0].partition(CELL)[0]
+
+    def around(self, match: re.Match[str], reach: int) -> str:
+        """A match in `prose` with the words beside it, fit for a message."""
+        before, after = self.sides(match, reach)
+        if len(before) == reach and before.isascii():
+            before = before.partition(" ")[2]
+        if len(after) == reach and after.isascii():
+            after = after.rpartition(" ")[0]
+        return (before + match[0] + after).replace(CODE, "…").replace(LINK_START, "").replace(LINK_END, "")
+
     @cached_property
     def title(self) -> str:
         named = self.document.metadata.get("title")
@@ -125,6 +149,11 @@ def plain(inline: Token) -> str:
         if child.type in ("text", "code_inline", "math_inline", *_BREAKS)
     )
     return "".join(words)
+
+
+def is_quoted(before: str) -> bool:
+    """Whether what follows is a mention, a label on a screen or another page's title, not the author's own wording."""
+    return before.count('"') % 2 == 1 or any(before.rfind(left) > before.rfind(right) for left, right in _QUOTES)
 
 
 def located(text: str, matches: Iterator[re.Match[str]], line: int = 1) -> Iterator[tuple[int, re.Match[str]]]:

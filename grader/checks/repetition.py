@@ -1,0 +1,192 @@
+"""Nothing is said twice by accident.
+
+| Finds | Severity |
+|---|---|
+| The same item twice in one list, or the same row twice in one table | minor |
+| The same sentence or paragraph twice in a stretch of prose | minor |
+| A long paragraph that stands in two sections | note |
+| A doubled word, such as `the the` or `をを` | minor |
+
+Changelogs may repeat themselves, and so may parallel sections, as in an API reference, and the steps of a procedure.
+
+Fails:
+
+```markdown
+# Backups
+
+Backups run every night at two. They are kept for a month. Backups run every night at two.
+
+- Check the the free space.
+- Tell the team on call.
+- Tell the team on call.
+```
+
+Fails:
+
+```markdown
+# バックアップ
+
+バックアップは毎晩2時に自動で実行されます。
+
+バックアップは毎晩2時に自動で実行されます。
+```
+
+Passes:
+
+```markdown
+# API
+
+## `start()`
+
+Raises an error if the job does not exist.
+
+## `stop()`
+
+Raises an error if the job does not exist.
+```
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from grader.checks.page import CODE, Page, Passage, located
+from grader.checks.problem import Fault, Problem
+
+ITEM = Fault(
+    "repetition",
+    "minor",
+    'The list under "{heading}" has the item "{text}" twice; remove one, or correct it.',
+    "「{heading}」のリストで項目「{text}」が重複しています。一方を削除するか、内容を修正してください。",
+)
+ROW = Fault(
+    "repetition",
+    "minor",
+    'The table under "{heading}" has the row "{text}" twice; remove one, or correct it.',
+    "「{heading}」の表で行「{text}」が重複しています。一方を削除するか、内容を修正してください。",
+)
+SENTENCE = Fault(
+    "repetition",
+    "minor",
+    'The text "{text}" stands twice under "{heading}"; remove one.',
+    "「{heading}」で「{text}」が繰り返されています。一方を削除してください。",
+)
+PARAGRAPH = Fault(
+    "repetition",
+    "note",
+    'The paragraph "{text}" under "{heading}" repeats the one under "{other}"; keep one, and refer to it.',
+    "「{heading}」の段落「{text}」は「{other}」の段落と同じです。一方にまとめて参照してください。",
+)
+WORD = Fault(
+    "repetition",
+    "minor",
+    'A word is doubled in "{text}"; remove one.',
+    "「{text}」で同じ語が連続しています。一方を削除してください。",
+)
+
+# In UTF-8 bytes, which weigh a Japanese character as about the three letters that it is worth.
+_SHORTEST_ITEM, _SHORTEST_SENTENCE, _SHORTEST_PARAGRAPH = 4, 28, 150
+_SENTENCE = re.compile(r"\S(?:[^.!?。]|[.!?](?=\S))*+[.!?。]?")
+_DOUBLED = re.compile(
+    r" (the|an?|to|of|and|for|with|be|are|from|by|can|will|as|or|is|in)[ \n]\1(?= [a-zA-Z\ufffc])|をを"
+)
+_MARKUP = re.compile(r"\{[{%:]|:::|^(?:[<|]|!!!|\?\?\?|===|\$\$|///)", re.M)
+_LETTER = re.compile(r"[^\W\d_]")
+_CONTEXT = 20
+
+
+def check(page: Page) -> Iterator[Problem]:
+    yield from _doubled_words(page)
+    if page.is_changelog:
+        return
+    yield from _items_and_rows(page)
+    paragraphs = [
+        passage
+        for passage in page.passages
+        if page.tokens[passage.position - 1].type == "paragraph_open"
+        and not passage.quoted
+        and not _MARKUP.search(passage.token.content)
+    ]
+    yield from _sentences(page, paragraphs)
+    if not page.is_template:
+        yield from _distant_paragraphs(page, paragraphs)
+
+
+def _doubled_words(page: Page) -> Iterator[Problem]:
+    for line, match in located(page.prose, _DOUBLED.finditer(page.prose)):
+        yield WORD.at(line + match[0].count("\n"), page.language, text=page.around(match, _CONTEXT))
+
+
+def _items_and_rows(page: Page) -> Iterator[Problem]:
+    groups: list[list[tuple[int, str]]] = []
+    for position, token in enumerate(page.tokens):
+        kind = token.type
+        if kind in ("bullet_list_open", "ordered_list_open", "tbody_open"):
+            groups.append([])
+        elif kind == "tr_open" and token.map and page.tokens[position + 1].type == "td_open":
+            groups[-1].append((token.map[0] + 1, " ".join(page.lines[token.map[0]].split())))
+        elif kind == "list_item_open" and token.map:
+            # An item with more than its text, such as a sublist, is a heading for that.
+            simple = [inner.type for inner in page.tokens[position + 2 : position + 5 : 2]] == _SIMPLE_ITEM
+            groups[-1].append((token.map[0] + 1, page.tokens[position + 2].content if simple else ""))
+        elif kind in ("bullet_list_close", "ordered_list_close", "tbody_close"):
+            for line, text in _repeats(groups.pop(), only_adjacent=kind == "ordered_list_close"):
+                if line not in page.verbatim:
+                    fault = ROW if kind == "tbody_close" else ITEM
+                    yield fault.at(line, page.language, heading=page.section_of(line), text=text)
+
+
+_SIMPLE_ITEM = ["inline", "list_item_close"]
+
+
+def _repeats(entries: list[tuple[int, str]], *, only_adjacent: bool) -> Iterator[tuple[int, str]]:
+    """What stands exactly twice. More often than that, it is a filler or a pattern."""
+    counts = Counter(text for _, text in entries)
+    last: dict[str, int] = {}
+    for index, (line, text) in enumerate(entries):
+        if counts[text] != 2:
+            continue
+        says_something = len(text.encode()) >= _SHORTEST_ITEM and _LETTER.search(text) and not _MARKUP.search(text[1:])
+        if text in last and says_something and (last[text] == index - 1 or not only_adjacent):
+            yield line, text
+        last[text] = index
+
+
+def _sentences(page: Page, paragraphs: list[Passage]) -> Iterator[Problem]:
+    """Within paragraphs that follow each other, with no heading, list or code between them to say it again for."""
+    seen: set[str] = set()
+    previous = -1
+    for passage in paragraphs:
+        if passage.position != previous + 3 or passage.token.content.startswith(("**", "__")):
+            seen = set()
+        previous = passage.position
+        source, reported = passage.token.content, False
+        for line, match in located(source, _SENTENCE.finditer(source), passage.line):
+            sentence = " ".join(match[0].split())
+            whole = sentence[-1] in ".!?。" or len(match[0]) == len(source)
+            if sentence in seen and whole and not reported and _is_prose(sentence, passage):
+                reported = True
+                yield SENTENCE.at(line, page.language, heading=page.section_of(line), text=sentence)
+            seen.add(sentence)
+
+
+def _is_prose(sentence: str, passage: Passage) -> bool:
+    return (
+        len(sentence.encode()) >= _SHORTEST_SENTENCE
+        and len(passage.prose.replace(CODE, "").encode()) >= _SHORTEST_SENTENCE
+    )
+
+
+def _distant_paragraphs(page: Page, paragraphs: list[Passage]) -> Iterator[Problem]:
+    copies: dict[str, list[Passage]] = {}
+    for passage in paragraphs:
+        if passage.token.level == 1:
+            copies.setdefault(" ".join(passage.token.content.split()), []).append(passage)
+    repeated = [same for same in copies.values() if len(same) > 1]
+    # A page that repeats several paragraphs, or one several times, is a reference whose entries stand alone.
+    if len(repeated) != 1 or len(repeated[0]) != 2:
+        return
+    first, second = repeated[0]
+    heading, other = page.section_of(second.line), page.section_of(first.line)
+    if heading != other and len(second.prose.encode()) >= _SHORTEST_PARAGRAPH:
+        yield PARAGRAPH.at(second.line, page.language, heading=heading, other=other, text=second.token.content)

@@ -1,0 +1,171 @@
+"""The outline holds together, and tables and code blocks render as they were meant to.
+
+| Finds | Severity |
+|---|---|
+| A code fence that is never closed, and so swallows the text after it | major |
+| A table whose header and delimiter rows differ, which shows as plain text | major |
+| A table row with more cells than the header, or the odd row with fewer | minor |
+| A section number that repeats, skips or doesn't continue its parent's | minor |
+| A heading more than one level below the one before, or twice under one parent | minor |
+| An empty section | minor |
+| Sections without a title above them or in the frontmatter | note |
+
+Templates may have empty sections. Version numbers are not section numbers.
+
+Fails:
+
+```markdown
+# Backups
+
+## 1. Schedule
+
+Backups run every night.
+
+## 3. Restoring
+
+## 4. Limits
+
+| Plan | Days kept |
+|---|---|
+| Free | 7 | No restore on weekends |
+```
+
+Fails:
+
+```markdown
+# バックアップ
+
+## 手順1 対象を選ぶ
+
+対象のデータベースを選びます。
+
+#### 注意
+
+停止中のものは選べません。
+
+## 手順2 実行する
+
+実行ボタンを押します。
+
+## 手順2 確認する
+
+完了の通知を確認します。
+```
+
+Passes:
+
+```markdown
+# Releases
+
+## 2.4 (March)
+
+### Fixed
+
+Restores no longer time out.
+
+## 2.1 (January)
+
+### Fixed
+
+Backups start on time.
+```
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from grader.checks import fences, numbering, tables
+from grader.checks.page import Heading, Page
+from grader.checks.problem import Fault, Problem
+
+NO_TITLE = Fault(
+    "structure",
+    "note",
+    "The document has sections but no title; add a top-level heading that says what it is about.",
+    "文書に節はありますがタイトルがありません。内容を表す最上位の見出しを追加してください。",
+)
+SKIPPED_LEVEL = Fault(
+    "structure",
+    "minor",
+    'The heading "{heading}" skips a level below "{parent}"; make it "{marks}", or add the heading that is missing.',
+    "見出し「{heading}」は「{parent}」から見出しレベルが飛んでいます。「{marks}」にするか、間の見出しを追加してください。",
+)
+SAME_HEADING = Fault(
+    "structure",
+    "minor",
+    'Two sections under "{parent}" are both headed "{heading}"; merge them, or rename one.',
+    "「{parent}」の下に同じ見出し「{heading}」の節が重複しています。統合するか、一方の見出しを変えてください。",
+)
+EMPTY_SECTION = Fault(
+    "structure",
+    "minor",
+    'The section "{heading}" is empty; write it, or remove its heading.',
+    "節「{heading}」に本文がありません。内容を書くか、見出しを削除してください。",
+)
+
+_HTML_HEADING = re.compile(r"<[hH][1-6]\b")
+_BRANCH = re.compile(r"\{%-? ?(?:if|else|tab)|\{\{[<%] ?tab|<Tab|^=== |\{tab|^::: ?(?:zone|moniker)|\]\(#tab/", re.M)
+
+
+def check(page: Page) -> Iterator[Problem]:
+    yield from fences.check(page)
+    yield from tables.check(page)
+    headings = [heading for heading in page.headings if not heading.nested and heading.text]
+    # Neither tabs nor conditions show all their headings at once, and HTML headings are not in the outline.
+    if not _BRANCH.search(page.source) and not _HTML_HEADING.search(page.source):
+        yield from _title(page, headings)
+        for parent, children in _families(headings).items():
+            yield from _family(page, parent, children)
+    if not (page.is_template or page.is_changelog or page.is_fragment):
+        yield from _empty_sections(page, headings)
+
+
+def _title(page: Page, headings: list[Heading]) -> Iterator[Problem]:
+    if page.document.metadata or page.is_fragment or page.is_template or page.is_changelog or page.has_inclusions:
+        return
+    levels = [heading.level for heading in headings]
+    if len(levels) > 1 and min(levels) > 1 and min(levels[1:]) <= levels[0]:
+        first = next(number for number, line in enumerate(page.lines, 1) if line.strip())
+        yield NO_TITLE.at(first, page.language)
+
+
+def _families(headings: list[Heading]) -> dict[Heading | None, list[Heading]]:
+    families: dict[Heading | None, list[Heading]] = {}
+    above: list[Heading] = []
+    for heading in headings:
+        while above and above[-1].level >= heading.level:
+            above.pop()
+        families.setdefault(above[-1] if above else None, []).append(heading)
+        above.append(heading)
+    return families
+
+
+def _family(page: Page, parent: Heading | None, children: list[Heading]) -> Iterator[Problem]:
+    if page.is_changelog:
+        return
+    first = children[0]
+    if parent and first.level > parent.level + 1 and not page.has_inclusions:
+        marks = "#" * (parent.level + 1)
+        yield SKIPPED_LEVEL.at(first.line, page.language, heading=first.text, parent=parent.text, marks=marks)
+    yield from numbering.check(page, parent, children)
+    if parent and not page.is_template:
+        seen = set()
+        for child in children:
+            written = page.tokens[child.position + 1].content
+            if written in seen:
+                yield SAME_HEADING.at(child.line, page.language, heading=child.text, parent=parent.text)
+            seen.add(written)
+
+
+def _empty_sections(page: Page, headings: list[Heading]) -> Iterator[Problem]:
+    end = Heading(len(page.lines) + 1, 0, "", len(page.tokens), nested=False)
+    for heading, following in pairwise([*headings, end]):
+        if following.level > heading.level or following.position != heading.position + 3:
+            continue
+        opener, inline = page.tokens[heading.position : heading.position + 2]
+        between = page.lines[opener.map[1] if opener.map else heading.line : following.line - 1]
+        # A heading that is a link is its own content, and names in code are stacked to share one text.
+        if any(line.strip() for line in between) or any(mark in inline.content for mark in ("[", "`", "<", "{{")):
+            continue
+        yield EMPTY_SECTION.at(heading.line, page.language, heading=heading.text)
