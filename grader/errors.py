@@ -17,3 +17,8 @@ class FileError(GradeError):
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path
         return f"{place}: {self.cause}"
+
+
+def about(path: str, error: GradeError) -> str:
+    """The error, as a reason why the document at `path` could not be dealt with."""
+    return str(error) if isinstance(error, FileError) and error.path == path else f"{path}: {error}"

@@ -40,6 +40,11 @@ class Finding(NamedTuple):
     dismissed: str = ""  # why a person accepted it; such a finding is not counted
 
     @property
+    def key(self) -> tuple[str, str]:
+        """What makes it the same finding from one grading to the next."""
+        return self.rule, self.message
+
+    @property
     def carried(self) -> Carried:
         return Carried(self.rule, self.severity, self.message)
 

@@ -1,0 +1,6 @@
+import click
+
+
+@click.group("eval")
+def command() -> None:
+    """Measure agents and viewpoints."""

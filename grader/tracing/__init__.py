@@ -1,0 +1,1 @@
+"""Traces of what a run asked, was answered and wrote."""
