@@ -1,0 +1,1 @@
+"""Measuring agents and viewpoints: `grade eval`. Nothing here changes a document."""
