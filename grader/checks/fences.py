@@ -7,6 +7,7 @@ from markdown_it.token import Token
 
 from grader.checks.page import Page
 from grader.checks.problem import Fault, Problem
+from grader.markdown.parser import is_unclosed_fence
 
 SWALLOWS_TEXT = Fault(
     "structure",
@@ -37,14 +38,13 @@ def check(page: Page) -> Iterator[Problem]:
         # A nested fence ends with its list item or quote, which bounds the harm.
         if token.type != "fence" or token.level or not token.map or token.map[0] + 1 in page.verbatim:
             continue
-        start, end = token.map
-        if fault := _fault(token, page.lines[end - 1].strip() if end - start > 1 else ""):
-            yield fault.at(start + 1, page.language, code=token.content.lstrip().partition("\n")[0])
+        if fault := _fault(token):
+            yield fault.at(token.map[0] + 1, page.language, code=token.content.lstrip().partition("\n")[0])
             return  # from here on, every fence is read the wrong way round
 
 
-def _fault(fence: Token, last_line: str) -> Fault | None:
-    if not last_line.startswith(fence.markup) or last_line.strip(fence.markup[0]):
+def _fault(fence: Token) -> Fault | None:
+    if is_unclosed_fence(fence):
         if not fence.content.strip():
             return STRAY
         return SWALLOWS_TEXT if _TEXT.search("\n" + fence.content) else UNCLOSED

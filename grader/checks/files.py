@@ -1,17 +1,20 @@
 """The files under the project root, seen alike on every file system."""
 
 import os
+import re
 import unicodedata
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 _LONGEST_SETTINGS = 1_000_000
+_SUBMODULE = re.compile(r"\bpath ?= ?([^\n]+)")
 
 
 class Entry(NamedTuple):
     path: str  # from the root, as the file system spells it
-    kind: Literal["file", "folder", "unknown"]  # unknown: in a submodule, unreadable, or linked to outside the root
+    kind: Literal["file", "folder", "unknown"]  # unknown: unreadable, or linked to outside the root
 
 
 class Files:
@@ -22,6 +25,9 @@ class Files:
         self.listing = cache(self._list)
         self.find = cache(self._find)
         self.text = cache(self._read)
+        self.names_below = cache(self._names_below)
+        self._ignores = cache(self._read_ignores)
+        self._caseless = cache(lambda folder: {name.casefold(): name for name in sorted(self.listing(folder) or ())})
 
     def _list(self, folder: str) -> dict[str, os.DirEntry[str]] | None:
         try:
@@ -54,15 +60,53 @@ class Files:
             path = "/".join(real.relative_to(self._root).parts)
         return Entry(path, "folder" if found.is_dir() else "file")
 
-    def find_in_any_case(self, path: str) -> str | None:
+    def exists_in_any_case(self, path: str) -> bool:
         folder = ""
         for name in unicodedata.normalize("NFC", path).casefold().split("/"):
-            spelt = min((other for other in self.listing(folder) or () if other.casefold() == name), default=None)
+            spelt = self._caseless(folder).get(name)
             entry = self._child(folder, spelt) if spelt else None
             if entry is None or entry.kind == "unknown":
-                return None
+                return False
             folder = entry.path
-        return folder
+        return True
+
+    def _names_below(self, folder: str) -> set[str]:
+        names: set[str] = set()
+        pending = [folder]
+        while pending:
+            listing = self.listing(current := pending.pop()) or {}
+            names.update(listing)
+            pending += [
+                join(current, entry.name)
+                for name, entry in listing.items()
+                if entry.is_dir(follow_symlinks=False) and name not in (".git", ".venv", "node_modules")
+            ]
+        return names
+
+    def is_left_out_of_git(self, path: str) -> bool:
+        """Whether a build or a submodule provides it, so that a fresh clone lacks it."""
+        if path.startswith(self._submodules):
+            return True
+        for folder in ancestors(parent(path)):
+            ignores = self._ignores(folder)
+            relative = path.removeprefix(f"{folder}/")
+            if ignores and (ignores(relative) or ignores(f"{relative}/")):
+                return True
+        return False
+
+    @cached_property
+    def _submodules(self) -> tuple[str, ...]:
+        return tuple(f"{folder.strip()}/" for folder in _SUBMODULE.findall(self.text(".gitmodules")))
+
+    def _read_ignores(self, folder: str) -> Callable[[str], bool] | None:
+        if not (text := self.text(join(folder, ".gitignore"))):
+            return None
+        from pathspec import GitIgnoreSpec  # only a broken link needs it
+
+        try:
+            return GitIgnoreSpec.from_lines(text.splitlines()).match_file
+        except (ValueError, re.error):
+            return None
 
     def _read(self, path: str) -> str:
         """A settings file's text, to look for words in; empty if there is none."""

@@ -9,36 +9,38 @@ from grader.checks.files import Files, ancestors, join
 class Generator(NamedTuple):
     name: str
     markers: str  # a pattern for the names of its settings files
-    own_urls: bool  # a page's address need not follow from its file's name
+    pages: str = ""  # the usual folder of its pages
+    own_urls: bool = False  # a page's address need not follow from its file's name
+    directory_urls: bool = True
+    searches_upward: bool = False  # a relative link may start from the site's root instead
 
 
 class Build(NamedTuple):
-    generator: Generator | None
-    folder: str
+    generator: Generator | None = None
+    folder: str = ""
+    pages: str = ""  # the folder that is served, ending in "/" unless it is the root
     makes_pages: bool = False  # a plugin adds pages that are not on disk
     shares_labels: bool = False  # link labels are defined for the whole site
+    shares_anchors: bool = False  # `#name` may be on any page
 
 
 GENERATORS = (
-    Generator("MkDocs", r"(?:mkdocs|properdocs)[\w.-]*\.ya?ml|zensical\.toml", own_urls=False),
-    Generator("mdBook", r"book\.toml", own_urls=False),
-    Generator("VitePress", r"\.v(?:ite|ue)press", own_urls=False),
-    Generator("GitBook", r"book\.js(?:on)?|\.gitbook\.ya?ml", own_urls=False),
+    Generator("MkDocs", r"(?:mkdocs|properdocs)[\w.-]*\.ya?ml|zensical\.toml", pages="docs"),
+    Generator("mdBook", r"book\.toml", pages="src", directory_urls=False),
+    Generator("VitePress", r"\.v(?:ite|ue)press", directory_urls=False),
+    Generator("GitBook", r"book\.js(?:on)?|\.gitbook\.ya?ml"),
     Generator("Sphinx", r"conf\.py|myst\.yml|_toc\.yml", own_urls=True),
-    Generator("Docusaurus", r"docusaurus\.config\.\w+", own_urls=True),
-    Generator("Hugo", r"hugo\.(?:toml|ya?ml|json)|archetypes|config\.toml", own_urls=True),
+    Generator("Docusaurus", r"docusaurus\.config\.\w+", own_urls=True, searches_upward=True),
+    Generator("Hugo", r"hugo\.(?:toml|ya?ml|json)|archetypes|config\.toml", own_urls=True, searches_upward=True),
     Generator("Jekyll", r"_config\.ya?ml", own_urls=True),
-    Generator("docsify", r"_sidebar\.md", own_urls=True),
-    Generator(
-        "other",
-        r"\.?(?:astro|next|nuxt|gatsby|eleventy|rspress)[.-](?:config\.)?\w*[jt]s|(?:docfx|mint|docs)\.json",
-        True,
-    ),
+    Generator("docsify", r"_sidebar\.md", own_urls=True, searches_upward=True),
+    Generator("others", r"\.?(?:astro|next|nuxt|gatsby|eleventy|rspress)[.-](?:config\.)?\w*[jt]s", own_urls=True),
+    Generator("hosted", r"(?:docfx|mint|docs|sidebars)\.json|sidebars\.[jt]s", own_urls=True),
 )
 _MARKER = re.compile("|".join(f"({generator.markers})" for generator in GENERATORS))
 # Sites often keep their settings beside the folder of pages, not above it.
 _SIDE_FOLDERS = ("website", "site")
-_MAKES_PAGES = re.compile(r"gen-files|monorepo|multirepo|api-autonav|autoapi|typedoc|openapi-docs|\brewrites\b")
+_MAKES_PAGES = re.compile(r"gen-files|monorepo|multirepo|api-autonav|autoapi|autolinks|ezlinks|roamlinks|typedoc")
 _SHARES_LABELS = re.compile(r"autorefs|mkdocstrings|auto_append|INHERIT")
 
 
@@ -49,14 +51,18 @@ def build_of(files: Files, folder: str) -> Build:
         entry = files.find(home)
         names = files.listing(entry.path) if entry and entry.kind == "folder" else None
         if marker := min(filter(None, map(_MARKER.fullmatch, names or ())), key=_precedence, default=None):
+            generator = GENERATORS[(marker.lastindex or 1) - 1]
             settings = files.text(join(home, marker[0]))
+            pages = join(home, generator.pages)
             return Build(
-                GENERATORS[(marker.lastindex or 1) - 1],
+                generator,
                 home,
+                pages=f"{pages}/" if pages and pages in above else "",
                 makes_pages=bool(_MAKES_PAGES.search(settings)),
                 shares_labels=bool(_SHARES_LABELS.search(settings)),
+                shares_anchors=generator.name == "Sphinx",
             )
-    return Build(None, "")
+    return Build()
 
 
 def _precedence(marker: re.Match[str]) -> tuple[int, int, str]:

@@ -11,18 +11,16 @@ def inspect(document: Document, language: str | None) -> Inspection:
     """`language` is the user's setting for messages; without one they are in the document's own."""
     page = Page(document, language)
     anchors = anchors_of(page)
-    links = targets.local_links(page)
     checks = (
         structure.check(page),
-        targets.check(page, links, anchors),
+        targets.check(page),
         placeholders.check(page),
         repetition.check(page),
         spelling_variants.check(page),
     )
     return Inspection(
         problems=tuple(problem for found in checks for problem in shortlist(found)),
-        links=tuple(link for link in links if link.target[0] not in "#?"),
+        links=(*targets.local_links(page, anchors), *targets.undefined_labels(page)),
         anchors=anchors,
         language=page.language,
-        labels=tuple(targets.undefined_labels(page)),
     )

@@ -1,14 +1,72 @@
-"""Links lead somewhere."""
+"""Each link leads somewhere. The network is never used.
+
+| Finds | Severity |
+|---|---|
+| A relative link or image whose file is missing, or is spelt in another case | major |
+| A link to a missing page or folder, written without an extension or as `.html` | minor |
+| A web or mail address without `https://` or `mailto:` | minor |
+| An anchor that matches no heading or id, in this document or another | minor |
+| An undefined link label or footnote, or an empty target | minor |
+
+A link is sound if GitHub, or the site generator whose settings file lies above the document, can follow it. That takes in
+addresses without an extension or with `.html`, directory URLs, paths from the site's root, `{#id}`, HTML ids, and the
+heading slugs of GitHub, GitLab, MkDocs, Docusaurus, Hugo, Jekyll, VitePress, mdBook, Sphinx and Pandoc.
+
+The check says nothing where only a build can tell: targets with template syntax, outside the project, in a submodule
+or ignored by git; addresses that a site may choose freely; pages that a translation takes from the original; anchors
+in a page that includes or generates text; and links in templates and partials.
+
+Fails:
+
+```markdown
+# Backups
+
+See [the schedule](#schedules), [the limits](limits.md) and [the price list][prices].
+
+## Schedule
+
+Backups run every night.
+```
+
+Fails:
+
+```markdown
+# バックアップ
+
+詳しくは[復元手順](#復元の手順)を参照してください。
+
+## 復元手順
+
+管理画面から復元します。
+```
+
+Passes:
+
+```markdown
+# Backups
+
+See [the questions](#q--a), [the limits](#limits) and [the plans]({{ site.url }}/plans/).
+
+## Q & A
+
+Ask the storage team.
+
+## How much is kept {#limits}
+
+Thirty days.
+```
+"""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from grader.checks.files import Entry, Files, ancestors, follow, join, parent
-from grader.checks.generators import build_of
-from grader.checks.problem import Fault, Inspection, Problem, shortlist
+from grader.checks import kinds
+from grader.checks.addresses import MARKDOWN, Addresses
+from grader.checks.files import Files, follow, parent
+from grader.checks.problem import Fault, Inspection, Link, Problem, shortlist
 from grader.checks.slugs import has_anchor
 
 NO_FILE = Fault(
@@ -21,27 +79,30 @@ NO_PAGE = NO_FILE._replace(severity="minor")
 WRONG_CASE = Fault(
     "links",
     "major",
-    'The link to "{target}" differs in case from the file "{path}", so it fails on most servers; match the case.',
-    "リンク先「{target}」は実際のファイル「{path}」と大文字・小文字が異なり、多くのサーバーで開けません。表記を合わせてください。",
+    'The link to "{target}" differs in case from the file\'s name, so it fails on most servers; match the case.',
+    "リンク先「{target}」は実際のファイル名と大文字・小文字が異なり、多くのサーバーで開けません。表記を合わせてください。",
+)
+NO_SCHEME = Fault(
+    "links",
+    "minor",
+    'The link to "{target}" is read as a file path; put "https://" or "mailto:" before it.',
+    "リンク先「{target}」はファイルのパスとして解釈されます。先頭に「https://」または「mailto:」を付けてください。",
 )
 NO_ANCHOR = Fault(
     "links",
     "minor",
-    'The link to "{target}" matches no heading or anchor in that document; point it at one that exists.',
-    "リンク先「{target}」に対応する見出しやアンカーがその文書にありません。実在する見出しを指すよう修正してください。",
+    'The link to "{target}" matches no heading or anchor; point it at one that exists.',
+    "リンク先「{target}」に対応する見出しやアンカーがありません。実在する見出しを指すよう修正してください。",
 )
 NO_LABEL = Fault(
     "links",
     "minor",
-    'The link label "[{label}]" is not defined, so the link shows as plain text; define it, or correct the label.',
-    "リンクラベル「[{label}]」が定義されておらず、リンクになりません。定義を追加するか、ラベルを修正してください。",
+    'The link label "{target}" is not defined, so the link shows as plain text; define it, or correct the label.',
+    "リンクラベル「{target}」が定義されておらず、リンクになりません。定義を追加するか、ラベルを修正してください。",
 )
 
-_MARKDOWN = (".md", ".mdx", ".markdown")
-_PAGES = (*_MARKDOWN, ".rst", ".ipynb", ".html", ".adoc")
-_INDEXES = ("index.md", "README.md", "_index.md", "index.mdx", "readme.md")
-_STATIC = ("", "static", "public")
-_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}$")
+_EXTENSION = re.compile(r"\.(?!html?$)[A-Za-z][A-Za-z0-9]{0,7}$")
+_WEB_ADDRESS = re.compile(r"www\.|[\w.+@-]{1,100}\.(?:com|org|net|io|dev|edu|gov|jp)(?:/|$)")
 
 
 class Site:
@@ -49,75 +110,58 @@ class Site:
 
     def __init__(self, root: Path, anchors_of: Callable[[str], Collection[str] | None]) -> None:
         self._files = Files(root)
+        self._addresses = Addresses(self._files)
         self._anchors_of = cache(anchors_of)
-        self._build_of = cache(lambda folder: build_of(self._files, folder))
-        self._page = cache(self._find_page)
-        self._from_folder = cache(self._find_from_folder)
 
     def resolve(self, path: str, target: str) -> str | None:
         """The file inside the root that a link in `path` leads to."""
         address = _split(target)[0]
-        entry = self._find(path, address) if address else None
+        entry = self._addresses.find(path, address) if address else None
         return entry.path if entry and entry.kind == "file" else None
 
     def problems(self, path: str, inspection: Inspection) -> list[Problem]:
-        found = [
-            problem
-            for target, line in inspection.links
-            if (problem := self._problem(path, target, line, inspection.language))
-        ]
-        if inspection.labels and not self._build_of(parent(path)).shares_labels:
-            found += [NO_LABEL.at(line, inspection.language, label=label) for label, line in inspection.labels]
-        return shortlist(found)
+        faults = [(link, fault) for link in inspection.links if (fault := self._fault(path, link.target, inspection))]
+        if not faults or kinds.FRAGMENT.search(path) or kinds.TEMPLATE.search(path):
+            return []
+        if self._is_built_elsewhere(path, inspection.links):
+            faults = [(link, fault) for link, fault in faults if fault is not NO_PAGE]
+        return shortlist(
+            fault.at(link.line, inspection.language, target=unquote(link.target)) for link, fault in faults
+        )
 
-    def _problem(self, path: str, target: str, line: int, language: str) -> Problem | None:
+    def _fault(self, path: str, target: str, inspection: Inspection) -> Fault | None:
+        if target[0] == "[":
+            return None if self._addresses.build_of(parent(path)).shares_labels else NO_LABEL
         address, fragment = _split(target)
-        entry = self._find(path, address)
+        if not address:
+            if has_anchor(inspection.anchors, fragment) or self._addresses.build_of(parent(path)).shares_anchors:
+                return None
+            return NO_ANCHOR
+        entry = self._addresses.find(path, address)
         if entry is None:
-            fault = self._absence(path, address)
-            if fault is NO_FILE and (spelt := self._files.find_in_any_case(follow(parent(path), address) or "")):
-                return WRONG_CASE.at(line, language, target=unquote(target), path=spelt)
-            return fault.at(line, language, target=unquote(target)) if fault else None
-        if fragment and entry.kind == "file" and entry.path.endswith(_MARKDOWN):
-            anchors = self._anchors_of(entry.path)
-            if anchors is not None and not has_anchor(anchors, fragment):
-                return NO_ANCHOR.at(line, language, target=unquote(target))
-        return None
+            return self._absence(path, address)
+        if not fragment or entry.kind != "file" or not entry.path.endswith(MARKDOWN):
+            return None
+        anchors = self._anchors_of(entry.path)
+        if anchors is None or has_anchor(anchors, fragment) or self._addresses.may_be_translated(path, address):
+            return None
+        return NO_ANCHOR
 
     def _absence(self, path: str, address: str) -> Fault | None:
-        if address.startswith("/") or follow(parent(path), address) is None:
+        if _WEB_ADDRESS.match(address):
+            return NO_SCHEME
+        if not self._addresses.must_be_on_disk(path, address):
             return None
-        build = self._build_of(parent(path))
-        if build.makes_pages:
-            return None
-        if address.endswith(_MARKDOWN):
-            return NO_FILE
-        if build.generator and build.generator.own_urls:
-            return None
-        return NO_FILE if _EXTENSION.search(address) and not address.endswith(".html") else NO_PAGE
+        if self._files.exists_in_any_case(follow(parent(path), address) or ""):
+            return WRONG_CASE if _EXTENSION.search(address) else NO_PAGE
+        return NO_FILE if _EXTENSION.search(address) and address[0] != "/" else NO_PAGE
 
-    def _find(self, path: str, address: str) -> Entry | None:
-        return self._from_folder(parent(path), address)
-
-    def _find_from_folder(self, folder: str, address: str) -> Entry | None:
-        return next(filter(None, map(self._page, self._readings(folder, address))), None)
-
-    def _readings(self, folder: str, address: str) -> Iterator[str]:
-        if address.startswith("/"):
-            bases = [join(home, static) for home in reversed(ancestors(folder)) for static in _STATIC]
-        else:
-            bases = [folder]
-        return (path for base in bases if (path := follow(base, address)) is not None)
-
-    def _find_page(self, path: str) -> Entry | None:
-        """The file itself, the source of the page with that address, or a folder's index."""
-        exact = self._files.find(path)
-        if exact and exact.kind != "folder":
-            return exact
-        stem = path.removesuffix(".html")
-        sources = [stem + suffix for suffix in _PAGES]
-        sources += [join(parent(stem) if stem.rpartition("/")[2] == "index" else stem, name) for name in _INDEXES]
-        return next(filter(None, map(self._files.find, sources)), exact)
+    def _is_built_elsewhere(self, path: str, links: tuple[Link, ...]) -> bool:
+        """Whether a page has links that only a site could follow, though no site's settings are to be seen."""
+        if self._addresses.build_of(parent(path)).generator:
+            return False
+        addresses = {_split(link.target)[0] for link in links if link.target[0] not in "#["}
+        return any(self._addresses.needs_a_site(path, address) for address in addresses)
 
 
 def _split(target: str) -> tuple[str, str]:

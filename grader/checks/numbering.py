@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from grader.checks.page import Heading, Page
@@ -18,7 +19,7 @@ OUT_OF_SEQUENCE = Fault(
     "structure",
     "minor",
     'The number of the section "{heading}" does not follow that of "{other}"; renumber it, or add what is missing.',
-    "節「{heading}」の番号が直前の「{other}」から連続していません。番号を振り直すか、抜けている節を追加してください。",
+    "節「{heading}」の番号が「{other}」から連続していません。番号を振り直すか、抜けている節を追加してください。",
 )
 WRONG_PARENT = Fault(
     "structure",
@@ -40,6 +41,7 @@ class _Numbered(NamedTuple):
     heading: Heading
     style: str
     number: tuple[int, ...]
+    bare: bool  # digits and a space, with no dot or word to show that they are a label
 
 
 def _numbered(heading: Heading) -> _Numbered | None:
@@ -47,7 +49,12 @@ def _numbered(heading: Heading) -> _Numbered | None:
     if not match or (match[0] == heading.text and not match["word"]):
         return None
     number = tuple(map(int, re.split("[.-]", match["number"])))
-    return _Numbered(heading, f"{match['word'].strip().lower()}{match['unit'] or ''}{len(number)}", number)
+    return _Numbered(
+        heading,
+        f"{match['word'].strip().lower()}{match['unit'] or ''}{len(number)}",
+        number,
+        match[0].strip().isdigit(),
+    )
 
 
 def check(page: Page, parent: Heading | None, children: list[Heading]) -> Iterator[Problem]:
@@ -61,22 +68,33 @@ def check(page: Page, parent: Heading | None, children: list[Heading]) -> Iterat
 
 
 def _faults(above: _Numbered | None, sections: list[_Numbered]) -> Iterator[tuple[Fault, _Numbered, _Numbered]]:
-    first = sections[0].number
-    if above and len(first) == len(above.number) + 1 and any(one.number[:-1] == above.number for one in sections):
-        strays = [one for one in sections if one.number[:-1] != above.number]
-        yield from ((WRONG_PARENT, one, above) for one in strays)
-    elif first[-1] > 1 or len({one.number for one in sections}) == 1 < len(sections) - 1:
-        return  # not a count, or every section is "1." for the renderer to number
-    else:
-        strays = []
-    excused = {one.heading for one in strays}
-    for index, (before, section) in enumerate(zip(sections, sections[1:], strict=False), 1):
-        if before.heading in excused or section.heading in excused or before.number[:-1] != section.number[:-1]:
+    first = sections[0]
+    strays: set[_Numbered] = set()
+    if above and len(first.number) == len(above.number) + 1:
+        strays = {one for one in sections if one.number[:-1] != above.number}
+        if len(strays) == len(sections) and first.number[-1] != 1:
+            return
+        yield from ((WRONG_PARENT, one, above) for one in sections if one in strays)
+        if first not in strays and 1 < first.number[-1] <= _LONGEST_GAP:
+            yield OUT_OF_SEQUENCE, first, above
+    elif not _is_a_count(sections):
+        return
+    for index, (before, section) in enumerate(pairwise(sections), 1):
+        if before in strays or section in strays or before.number[:-1] != section.number[:-1]:
             continue
         step = section.number[-1] - before.number[-1]
         starts_again = section.number[-1] <= 1 and step < 0
         if step == 1 or starts_again or abs(step) > _LONGEST_GAP:
             continue
-        # One wrong number breaks two steps; the section after it is back in its place.
-        if section.number[-1] != first[-1] + index or step == 0:
-            yield (REPEATED if step == 0 else OUT_OF_SEQUENCE), section, before
+        if step == 0:
+            yield REPEATED, section, before
+        elif section.number[-1] != first.number[-1] + index:  # else it is in its place, after a wrong one
+            yield OUT_OF_SEQUENCE, section, before
+
+
+def _is_a_count(sections: list[_Numbered]) -> bool:
+    """Not quantities ("1 week before"), and not "1." throughout for the renderer to number."""
+    numbers = [one.number[-1] for one in sections]
+    if sections[0].bare and not any(after == before + 1 for before, after in pairwise(numbers)):
+        return False
+    return numbers[0] <= 1 and (len(numbers) == 2 or len(set(numbers)) > 1)

@@ -4,10 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from string import ascii_letters
 from typing import NamedTuple
 
 from markdown_it.token import Token
 
+from grader.checks import kinds
 from grader.checks.language import message_language
 from grader.markdown.document import Document
 
@@ -22,18 +24,16 @@ _LOOK_AHEAD = 2000
 _HTML_CODE = re.compile(r"<(/?)(?:code|kbd|samp|tt|var|pre)\b", re.I)
 _HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? ?[#.][^{}]{1,200}\}")
 _VERBATIM = re.compile(r"\{(?:%-?|\{[<%]) ?(/|end)?(?:highlight|comment|code|codeblock|mermaid|capture|math)\b")
-_INCLUSION = re.compile(
-    r"^[ \t]{0,12}(?:-{1,9}8<-|::: ?[\w.]{1,200}\.\w|\{!|!INCLUDE|\[!INCLUDE|<!-- ?@include|#include )"
-    r"|\{\{ ?#include|\{%-? ?(?:include|render|for|data reusables)|\{\{[<%] ?(?:include|readfile|import|embed)"
-    r"|^(?:`{3,9}|:{3,9})\{(?:include|eval-rst|auto)|^import [^\n]{1,200}\.mdx?['\"]",
-    re.M,
-)
-_TEMPLATE = re.compile(r"template|boilerplate|skeleton|archetypes|テンプレート|ひな形|雛形|ひな型", re.I)
-_CHANGELOG = re.compile(
-    r"change[-_ ]?log|changes\b|history|release[-_ ]?notes?|releases|\bnews\b|(?:変更|更新|改訂)履歴", re.I
-)
-_FRAGMENT = re.compile(
-    r"(?:^|/)(?:_(?!index\.)[^/]*$|_?(?:includes?|partials?|snippets?|fragments?|reusables|shared)/)"
+# Each starts with a literal, which makes it quick to search for.
+_INCLUSIONS = (
+    re.compile(
+        r"\n[ \t]{0,12}+(?:-{1,9}8<-|::: [\w.]{1,200}+\n|\{!|\[?!INCLUDE|#include |import [^\n]{1,200}\.mdx?['\"])"
+    ),
+    re.compile(
+        r"\{(?:\{ ?#include|%-? ?(?:include|render|for)|\{[<%] ?(?:include|readfile|import|embed)|include\}|eval-rst\}|auto\w++\})"
+    ),
+    re.compile(r"<!-- ?(?:@include|\w++:\w++ )"),  # comments that a build replaces
+    re.compile(r"\n\{\{ ?[\w.]++ ?\}\}\n"),
 )
 
 
@@ -112,10 +112,10 @@ class Page:
     def around(self, match: re.Match[str], reach: int) -> str:
         """A match in `prose` with the words beside it, fit for a message."""
         before, after = self.sides(match, reach)
-        if len(before) == reach and before.isascii():
-            before = before.partition(" ")[2]
-        if len(after) == reach and after.isascii():
-            after = after.rpartition(" ")[0]
+        if len(before) == reach:
+            before = before.lstrip(ascii_letters)
+        if len(after) == reach:
+            after = after.rstrip(ascii_letters)
         return (before + match[0] + after).replace(CODE, "…").replace(LINK_START, "").replace(LINK_END, "")
 
     @cached_property
@@ -125,21 +125,21 @@ class Page:
 
     @cached_property
     def is_template(self) -> bool:
-        return bool(_TEMPLATE.search(self.document.path) or _TEMPLATE.search(self.title))
+        return bool(kinds.TEMPLATE.search(self.document.path) or kinds.TEMPLATE.search(self.title))
 
     @cached_property
     def is_changelog(self) -> bool:
-        return bool(_CHANGELOG.search(self.document.path) or _CHANGELOG.search(self.title))
+        return bool(kinds.CHANGELOG.search(self.document.path) or kinds.CHANGELOG.search(self.title))
 
     @cached_property
     def is_fragment(self) -> bool:
         """Whether it is only ever shown inside another page."""
-        return bool(_FRAGMENT.search(self.document.path))
+        return bool(kinds.FRAGMENT.search(self.document.path))
 
     @cached_property
     def has_inclusions(self) -> bool:
         """Whether the built page has headings or link definitions that are not in the file."""
-        return bool(_INCLUSION.search(self.source))
+        return any(pattern.search(f"\n{self.source}\n") for pattern in _INCLUSIONS)
 
 
 def plain(inline: Token) -> str:

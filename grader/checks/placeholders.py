@@ -73,16 +73,23 @@ _ENDINGS = ".!…。 \t"
 _NEAR = 120
 _STANDS_FOR_A_VALUE = re.compile(r"(?:\b(?:is|are|be|still|for|by|on|at|in|to|within)|[:：=はが]) ?$")
 _SPOKEN_OF = re.compile(
-    r"s?\b ?(?:comments?|items?|markers?|marks?|entries|status|labels?|values?|placeholders?|or|and)\b"
+    r" ?(?:(?:comments?|items?|markers?|marks?|entries|status|labels?|values?|placeholders?|or|and|means)\b"
+    r"|[/、をやがはのでに]|と[しい書記]|など|等|また)"
 )
+_AN_EXAMPLE = re.compile(r"(?:例[:：]|e\.g\.,?|such as|like) ?$")
+_MOST_LOREM = 3
 
 
 def check(page: Page) -> Iterator[Problem]:
     if page.is_template:
         return
     prose = page.prose
+    # A page that shows what a theme looks like is full of lorem ipsum, or has it in its code too.
+    is_showcase = not prose.count("orem ipsum") == page.source.count("orem ipsum") <= _MOST_LOREM
     heading_lines = [heading.line for heading in page.headings]
     for line, match in located(prose, _MARK.finditer(prose)):
+        if is_showcase and match[0].endswith("ipsum"):
+            continue
         before, after = page.sides(match, _NEAR)
         index = bisect_left(heading_lines, line)
         in_heading = heading_lines[index : index + 1] == [line]
@@ -91,7 +98,13 @@ def check(page: Page) -> Iterator[Problem]:
             continue
         text = page.lines[line - 1] if in_table else page.around(match, _NEAR // 3)
         heading = page.section_of(line)
-        if index and not in_heading and len(before + after) < _NEAR and _is_whole_section(page, index - 1, before):
+        if (
+            index
+            and not in_heading
+            and match[0] != "未定"
+            and len(after) < _NEAR
+            and _is_whole_section(page, index - 1, before)
+        ):
             yield UNWRITTEN.at(line, page.language, heading=heading, text=text)
         else:
             yield LEFT_IN.at(line, page.language, heading=heading, text=text)
@@ -99,23 +112,25 @@ def check(page: Page) -> Iterator[Problem]:
 
 def _is_placeholder(mark: str, before: str, after: str, *, listed: bool) -> bool:
     """`listed`: in a heading or a table, where these words also name a state or a list of tasks."""
-    if mark[0] == "[" or mark.lower() == "lorem ipsum":
-        return mark[0] == "[" or after.startswith(" dolor")
-    if _continues_word(before[-1:]) or _continues_word(after[:1]):
+    if mark[0] == "[":
+        return not before.endswith("]") and not after.startswith(("[", "("))
+    if _continues_word(before[-1:]) or _continues_word(after[:1]) or _AN_EXAMPLE.search(before):
         return False
-    alone = not before.strip() and not after.strip(_ENDINGS)
+    if mark.lower() == "lorem ipsum":
+        return after.startswith(" dolor")
+    first, last = not before.strip(), not after.strip(_ENDINGS)
     bracketed = before.endswith(tuple(_OPENERS)) and after.startswith((*_CLOSERS, ":", "："))
     if mark in ("TBD", "TBA", "T.B.D", "ＴＢＤ"):
-        return not _SPOKEN_OF.match(after) and (
-            alone or bracketed or not before.strip() or bool(_STANDS_FOR_A_VALUE.search(before))
-        )
+        return not _SPOKEN_OF.match(after) and (first or bracketed or bool(_STANDS_FOR_A_VALUE.search(before)))
     if mark in ("TODO", "FIXME", "ＴＯＤＯ"):
-        starts = not before.strip() or before.rstrip().endswith((*_OPENERS, ".", "。"))
-        marks = after.startswith((":", "：", "(", " -", " @"))
-        return bracketed or (marks and not before.endswith(("a ", "the "))) or (starts and alone and not listed)
+        opens = first or before.rstrip().endswith((*_OPENERS, *".。:：-,)"))
+        marks = after.startswith((":", "：", "(", " -", " @")) and not _SPOKEN_OF.match(after.lstrip(":："))
+        return bracketed or (opens and (marks or (last and not listed)))
     if mark in ("Todo", "ToDo", "todo", "XXX"):
-        return not listed and not before.strip() and after.startswith(":")
-    return not listed and (alone or bracketed)
+        return first and not listed and not last and after.startswith(": ")
+    if mark in ("未定", "未記入", "要記入", "要追記") and last and before.rstrip().endswith((":", "：")):
+        return True
+    return not listed and ((first and last) or bracketed)
 
 
 def _continues_word(character: str) -> bool:

@@ -17,18 +17,17 @@ class Problem(NamedTuple):
 
 
 class Link(NamedTuple):
-    target: str
+    target: str  # as written; "[label]" for a label that the document doesn't define
     line: int
 
 
 class Inspection(NamedTuple):
     """All that can be known from one document. It depends on the document's path as well as on its text."""
 
-    problems: tuple[Problem, ...]  # all but links to other files
-    links: tuple[Link, ...]  # to other local files
+    problems: tuple[Problem, ...]  # all that no other file bears on
+    links: tuple[Link, ...]  # for `links.Site` to follow
     anchors: frozenset[str]
     language: str  # of the messages: "en" or "ja"
-    labels: tuple[Link, ...] = ()  # undefined here, which some sites define for all their pages
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -36,7 +35,6 @@ class Inspection(NamedTuple):
             "links": [list(link) for link in self.links],
             "anchors": sorted(self.anchors),
             "language": self.language,
-            "labels": [list(label) for label in self.labels],
         }
 
     @classmethod
@@ -46,7 +44,6 @@ class Inspection(NamedTuple):
             tuple(map(Link._make, data["links"])),
             frozenset(data["anchors"]),
             data["language"],
-            tuple(map(Link._make, data["labels"])),
         )
 
 

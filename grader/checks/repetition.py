@@ -49,6 +49,7 @@ Raises an error if the job does not exist.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from grader.checks.page import CODE, Page, Passage, located
 from grader.checks.problem import Fault, Problem
@@ -93,6 +94,17 @@ _DOUBLED = re.compile(
 _MARKUP = re.compile(r"\{[{%:]|:::|^(?:[<|]|!!!|\?\?\?|===|\$\$|///)", re.M)
 _LETTER = re.compile(r"[^\W\d_]")
 _CONTEXT = 20
+_SIMPLE_ITEM = ["inline", "list_item_close"]
+_FILLER = re.compile(r"\{[{%]|^\| \||\.\.\.|…|^(?:TBD|TODO|N/A)")
+_GROUP_LABEL = re.compile(r"(?:\| ){3}\|$|^\*\*[^*]++\*\*$|:$")
+_MAY_RECUR = re.compile(r"\S{1,30}[:：] |(?:Click|Press|Select|Run|Wait|Repeat|Save|Restart)\b")
+_WORD = re.compile(r"[a-z]{4,}|[ァ-ヺー]{3,}|[一-龠]{2}")
+
+
+class _Use(NamedTuple):
+    position: int  # of its paragraph
+    number: int  # among the page's sentences
+    whole: bool  # it is all of its paragraph
 
 
 def check(page: Page) -> Iterator[Problem]:
@@ -136,38 +148,51 @@ def _items_and_rows(page: Page) -> Iterator[Problem]:
                     yield fault.at(line, page.language, heading=page.section_of(line), text=text)
 
 
-_SIMPLE_ITEM = ["inline", "list_item_close"]
-
-
 def _repeats(entries: list[tuple[int, str]], *, only_adjacent: bool) -> Iterator[tuple[int, str]]:
     """What stands exactly twice. More often than that, it is a filler or a pattern."""
     counts = Counter(text for _, text in entries)
+    # Entries may come again under another group's label, as may a step or a speaker's reply.
+    if len(counts) < len(entries) and any(_GROUP_LABEL.search(text) for text in counts):
+        only_adjacent = True
     last: dict[str, int] = {}
     for index, (line, text) in enumerate(entries):
         if counts[text] != 2:
             continue
-        says_something = len(text.encode()) >= _SHORTEST_ITEM and _LETTER.search(text) and not _MARKUP.search(text[1:])
-        if text in last and says_something and (last[text] == index - 1 or not only_adjacent):
-            yield line, text
+        if text in last and _says_something(text):
+            if last[text] == index - 1 or not (only_adjacent or _MAY_RECUR.match(text)):
+                yield line, text
         last[text] = index
+
+
+def _says_something(entry: str) -> bool:
+    return len(entry.encode()) >= _SHORTEST_ITEM and bool(_LETTER.search(entry)) and not _FILLER.search(entry)
 
 
 def _sentences(page: Page, paragraphs: list[Passage]) -> Iterator[Problem]:
     """Within paragraphs that follow each other, with no heading, list or code between them to say it again for."""
-    seen: set[str] = set()
-    previous = -1
+    seen: dict[str, _Use] = {}
+    previous, count = -1, 0
     for passage in paragraphs:
-        if passage.position != previous + 3 or passage.token.content.startswith(("**", "__")):
-            seen = set()
-        previous = passage.position
         source, reported = passage.token.content, False
+        if passage.position != previous + 3 or source.startswith(("**", "__", "![")):
+            seen = {}
+        previous = passage.position
         for line, match in located(source, _SENTENCE.finditer(source), passage.line):
             sentence = " ".join(match[0].split())
-            whole = sentence[-1] in ".!?。" or len(match[0]) == len(source)
-            if sentence in seen and whole and not reported and _is_prose(sentence, passage):
+            count += 1
+            use = _Use(passage.position, count, whole=len(match[0]) == len(source))
+            earlier = seen.get(sentence)
+            if earlier and not reported and _is_slip(sentence, earlier, use) and _is_prose(sentence, passage):
                 reported = True
                 yield SENTENCE.at(line, page.language, heading=page.section_of(line), text=sentence)
-            seen.add(sentence)
+            seen[sentence] = use
+
+
+def _is_slip(sentence: str, earlier: _Use, use: _Use) -> bool:
+    """Two paragraphs on parallel cases share sentences on purpose."""
+    if sentence[-1] not in ".!?。":
+        return earlier.whole and use.whole and use.number == earlier.number + 1
+    return use.position == earlier.position or use.number == earlier.number + 1 or earlier.whole or use.whole
 
 
 def _is_prose(sentence: str, passage: Passage) -> bool:
@@ -188,5 +213,7 @@ def _distant_paragraphs(page: Page, paragraphs: list[Passage]) -> Iterator[Probl
         return
     first, second = repeated[0]
     heading, other = page.section_of(second.line), page.section_of(first.line)
-    if heading != other and len(second.prose.encode()) >= _SHORTEST_PARAGRAPH:
+    parallel = set(_WORD.findall(heading.lower())) & set(_WORD.findall(other.lower()))
+    is_reference = sum(entry.level > 2 or "`" in page.lines[entry.line - 1] for entry in page.headings) > 1
+    if heading != other and not (parallel or is_reference) and len(second.prose.encode()) >= _SHORTEST_PARAGRAPH:
         yield PARAGRAPH.at(second.line, page.language, heading=heading, other=other, text=second.token.content)

@@ -3,12 +3,20 @@
 import re
 from functools import lru_cache
 
+# Only these hyphens are a matter of spelling. Others, as in a package's name, may be the only right form.
+_OPTIONAL_HYPHEN = re.compile(
+    r"(?:e|sub|re|pre|post|co|multi|non|un|de|bi|mis|auto|anti|semi|inter|meta|micro|over|under|eco|web|on|off|open)"
+    r"-[a-z]{3,}$"
+    r"|[a-z]{3,}-(?:ups?|outs?|offs?|backs?|downs?|ends?|cases?|names?|systems?|sites?|lines?|bases?|zones?|stamps?"
+    r"|spaces?|flows?|cycles?|sets?|points?|loads?|lists?|books?|boxe?s?|bars?|paths?|matter|alone|forward|through"
+    r"|cod(?:ed?|ing)|check(?:er|ing)|arounds?|holders?|words?|works?|stream|ware)$"
+    r"|(?:plug-in|add-on|log-in|run-time|life-time|built-in)s?$"
+)
 # With the hyphen, these are other words.
 _DISTINCT = re.compile(
     r"re-(?:sign|cover|creat|form|sort|sent|solv|serv|leas|press|count|store|mark|place|view|present|collect|pair"
-    r"|fus|act|lay|call|turn|mov|quest|port|cord|search|treat|claim|sourc|tir|fine|fram|ject|direct|fresh|lat)"
-    r"|co-op$|un-ion|.*-(?:in|on|to|so|be|one|where|thing|time|day|way|less|able|ing|ed|s|self)$"
-    r"|(?:a|i|in|no|be|for|any|every|some|may|can|with|there)-"
+    r"|fus|act|lay|call|turn|mov|quest|port|cord|search|treat|claim|sourc|tir|fine|direct|fresh|lat|base)"
+    r"|co-sign|un-ion|de-f(?:ine|ault)|with-|through-|meta-(?!data)|web-pack"
 )
 _BRITISH = (
     (r"(col|behavi|fav|flav|hon|lab|neighb|hum|rum|endeav|harb|arm)our", r"\1or"),
@@ -55,7 +63,7 @@ _HIRAGANA = re.compile("[ぁ-ん]")
 @lru_cache(maxsize=50_000)
 def english_key(word: str) -> str:
     word = word.lower()
-    if word.count("-") == 1 and word[-1] != "-" and not _DISTINCT.match(word):
+    if "-" in word and _OPTIONAL_HYPHEN.match(word) and not _DISTINCT.match(word):
         word = word.replace("-", "")
     if _MAYBE_BRITISH.search(word):
         for pattern, replacement in _TO_AMERICAN:

@@ -72,6 +72,7 @@ Backups start on time.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -100,12 +101,15 @@ SAME_HEADING = Fault(
 EMPTY_SECTION = Fault(
     "structure",
     "minor",
-    'The section "{heading}" is empty; write it, or remove its heading.',
-    "節「{heading}」に本文がありません。内容を書くか、見出しを削除してください。",
+    'The section "{heading}" is empty; write it, put the sections that belong to it below it, or remove it.',
+    "節「{heading}」に本文がありません。内容を書くか、属する節を下位の見出しにするか、見出しを削除してください。",
 )
 
 _HTML_HEADING = re.compile(r"<[hH][1-6]\b")
 _BRANCH = re.compile(r"\{%-? ?(?:if|else|tab)|\{\{[<%] ?tab|<Tab|^=== |\{tab|^::: ?(?:zone|moniker)|\]\(#tab/", re.M)
+# A heading that is a sentence, a link or a value is its own content, and names in code are stacked to share one text.
+_STATEMENT = re.compile(r"[\[`<(!。]|\{\{|[:：] ?\S|\.$|^(?:\S++ ){5}|^[^ ]{20}|(?:ます|です|さい)$")
+_MOST_EMPTY = 3
 
 
 def check(page: Page) -> Iterator[Problem]:
@@ -124,6 +128,8 @@ def check(page: Page) -> Iterator[Problem]:
 def _title(page: Page, headings: list[Heading]) -> Iterator[Problem]:
     if page.document.metadata or page.is_fragment or page.is_template or page.is_changelog or page.has_inclusions:
         return
+    if any(token.type == "admonition_open" for token in page.tokens):
+        return  # MkDocs, which takes a title from its navigation
     levels = [heading.level for heading in headings]
     if len(levels) > 1 and min(levels) > 1 and min(levels[1:]) <= levels[0]:
         first = next(number for number, line in enumerate(page.lines, 1) if line.strip())
@@ -149,23 +155,30 @@ def _family(page: Page, parent: Heading | None, children: list[Heading]) -> Iter
         marks = "#" * (parent.level + 1)
         yield SKIPPED_LEVEL.at(first.line, page.language, heading=first.text, parent=parent.text, marks=marks)
     yield from numbering.check(page, parent, children)
-    if parent and not page.is_template:
-        seen = set()
-        for child in children:
-            written = page.tokens[child.position + 1].content
-            if written in seen:
-                yield SAME_HEADING.at(child.line, page.language, heading=child.text, parent=parent.text)
-            seen.add(written)
+    written = [page.tokens[child.position + 1].content for child in children]
+    # Several repeats are a pattern, such as an "Example" after each entry.
+    if parent and len(set(written)) == len(written) - 1 and not page.is_template:
+        repeated = Counter(written).most_common(1)[0][0]
+        second = children[written.index(repeated, written.index(repeated) + 1)]
+        yield SAME_HEADING.at(second.line, page.language, heading=second.text, parent=parent.text)
 
 
-def _empty_sections(page: Page, headings: list[Heading]) -> Iterator[Problem]:
+def _empty_sections(page: Page, headings: list[Heading]) -> list[Problem]:
     end = Heading(len(page.lines) + 1, 0, "", len(page.tokens), nested=False)
-    for heading, following in pairwise([*headings, end]):
-        if following.level > heading.level or following.position != heading.position + 3:
-            continue
-        opener, inline = page.tokens[heading.position : heading.position + 2]
-        between = page.lines[opener.map[1] if opener.map else heading.line : following.line - 1]
-        # A heading that is a link is its own content, and names in code are stacked to share one text.
-        if any(line.strip() for line in between) or any(mark in inline.content for mark in ("[", "`", "<", "{{")):
-            continue
-        yield EMPTY_SECTION.at(heading.line, page.language, heading=heading.text)
+    empty = [heading for heading, following in pairwise([*headings, end]) if _is_empty(page, heading, following)]
+    # A site fills a page that is only a title, and a run of bare headings is a list.
+    if len(headings) == 1 or len(empty) > max(_MOST_EMPTY, len(headings) / 2):
+        return []
+    return [
+        EMPTY_SECTION.at(heading.line, page.language, heading=heading.text)
+        for heading in empty
+        if heading.position and not _STATEMENT.search(page.tokens[heading.position + 1].content)
+    ]
+
+
+def _is_empty(page: Page, heading: Heading, following: Heading) -> bool:
+    return (
+        following.level <= heading.level
+        and following.position == heading.position + 3
+        and page.tokens[heading.position].markup.startswith("#")
+    )

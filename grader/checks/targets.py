@@ -1,20 +1,15 @@
-"""The half of the `links` check that one page can answer: where its links point, and its own anchors and labels."""
+"""The half of the `links` check that one page can answer: where its links point, and which lack a target."""
 
 import re
 from collections.abc import Collection, Iterator
 from html import unescape
+from itertools import pairwise
 from urllib.parse import unquote
 
 from grader.checks.page import CODE, Page, children_by_line, located
 from grader.checks.problem import Fault, Link, Problem
 from grader.checks.slugs import has_anchor
 
-NO_ANCHOR = Fault(
-    "links",
-    "minor",
-    'The link to "{target}" matches no heading or anchor in this document; point it at one that exists.',
-    "リンク先「{target}」に対応する見出しやアンカーがこの文書にありません。実在する見出しを指すよう修正してください。",
-)
 NO_TARGET = Fault(
     "links",
     "minor",
@@ -42,13 +37,14 @@ _DEFINITION = re.compile(r"\[([^\[\]\n]{1,200})\]:")
 _WORDS = re.compile(r"[^\W\d]{2}")
 
 
-def local_links(page: Page) -> list[Link]:
-    """Those within the page too. Targets that a template fills in are left out."""
-    return [
-        link
-        for link in _all_links(page)
-        if link.target and not _NOT_LOCAL.match(link.target) and not _TEMPLATE_SYNTAX.search(unquote(link.target))
-    ]
+def local_links(page: Page, anchors: Collection[str]) -> Iterator[Link]:
+    """All but those that the page itself satisfies, and those that a template fills in."""
+    for link in _all_links(page):
+        target = link.target
+        if not target or _NOT_LOCAL.match(target) or _TEMPLATE_SYNTAX.search(unquote(target)):
+            continue
+        if target[0] != "#" or not has_anchor(anchors, target[1:]):
+            yield link
 
 
 def _all_links(page: Page) -> Iterator[Link]:
@@ -72,12 +68,9 @@ def _html_links(html: str, start: int) -> Iterator[Link]:
         yield Link(unescape(match[1]).strip(), line + match[0].count("\n"))
 
 
-def check(page: Page, links: list[Link], anchors: Collection[str]) -> Iterator[Problem]:
+def check(page: Page) -> Iterator[Problem]:
     if page.is_fragment or page.is_template:
         return
-    for target, line in links:
-        if target[0] == "#" and not has_anchor(anchors, target[1:]):
-            yield NO_ANCHOR.at(line, page.language, target=unquote(target))
     if "]()" in page.source:
         yield from _empty_links(page)
     if "[^" in page.prose and not page.has_inclusions:
@@ -90,7 +83,7 @@ def check(page: Page, links: list[Link], anchors: Collection[str]) -> Iterator[P
 def _empty_links(page: Page) -> Iterator[Problem]:
     for passage in page.passages:
         children = list(children_by_line(passage.token)) if "]()" in passage.token.content else []
-        for (offset, child), (_, inside) in zip(children, children[1:], strict=False):
+        for (offset, child), (_, inside) in pairwise(children):
             # A badge is often wrapped in an empty link on purpose.
             if child.type == "link_open" and not child.attrs["href"] and inside.type in ("text", "code_inline"):
                 yield NO_TARGET.at(passage.line + offset, page.language, text=inside.content)
@@ -110,7 +103,7 @@ def undefined_labels(page: Page) -> Iterator[Link]:
             if CODE in label or "{" in label or not (_WORDS.search(match[1]) or CODE in match[1]):
                 continue
             if _label(label) not in defined and label in passage.token.content:
-                yield Link(label, line)
+                yield Link(f"[{label}]", line)
 
 
 def _defined_labels(page: Page) -> set[str]:
