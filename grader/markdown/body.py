@@ -63,18 +63,22 @@ class Body:
             return stated
         return index + 1 if index < len(self.lines) else self.places.last_block_start + 1
 
-    def with_comments(self, findings: Iterable[Finding], namespace: str) -> list[Row]:
+    def with_comments(self, findings: Iterable[Finding], namespace: str, head: list[Row]) -> list[Row]:
+        neighbours = self.rows or head[-1:]
         groups: dict[int, list[str]] = defaultdict(list)
         for finding in findings:
             groups[self.places.before(finding.line - 1)].append(write_comment(finding, namespace, self.mdx))
         rows: list[Row] = []
         done = 0
         for place, comments in sorted(groups.items()):
+            if self.mdx:
+                # Where MDX is saved as `.md`, Prettier reads `*/} {/*` as emphasis.
+                comments = [text for comment in comments for text in ("", comment)][1:]
             if place < len(self.lines):
                 index, texts = self.start + place, [*comments, ""]
             else:
-                index, texts = len(self.rows), ["", *comments]
-            rows += self.rows[done:index] + new_rows(texts, self.rows, index)
+                index, texts = len(self.rows), ["", *comments] if neighbours else comments
+            rows += self.rows[done:index] + new_rows(texts, neighbours, index)
             done = index
         return rows + self.rows[done:]
 

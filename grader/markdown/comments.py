@@ -14,9 +14,10 @@ _ALWAYS = [
     r"(?:(?<=--)|(?<=--[! ]))>|\A>",  # would end an HTML comment
     r"<(?=!--|[%?])",  # would begin another, or run as ERB or PHP
     r"\{(?=[{%#]|/\*)",  # Liquid, Jinja, Hugo, Vue
-    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]",  # can't be seen, or saved
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]",  # can't be seen
 ]
-_IN_MDX = [r"(?<=\*)/|(?<=\*)\s+(?=/)"]
+# `*/` would end the comment. And Prettier takes one in a `.md` file for prose, whose markup it respells.
+_IN_MDX = [r"[*~]|(?<![^\W_])_|_(?![^\W_])|\\(?![^\W_])|\$(?=\$)"]
 _SHORT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
@@ -31,7 +32,7 @@ def _character(match: re.Match[str]) -> str:
     if name:
         return html5.get(name + ";", match[0])
     code = int(decimal) if decimal else int(hexadecimal, 16)
-    return chr(code) if code <= 0x10FFFF else match[0]
+    return chr(code) if code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else match[0]
 
 
 def _unescape(text: str) -> str:

@@ -1,5 +1,6 @@
 """A Markdown file, split into what its author wrote and what `grade` keeps in it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -11,7 +12,9 @@ from grader.markdown.body import read_body
 from grader.markdown.frontmatter import read_frontmatter
 from grader.markdown.grade_block import add_block, find_block, obstacle, remove_block, update_block
 from grader.markdown.limits import MAX_BYTES, TOO_LARGE, Unreadable
-from grader.markdown.source import Row, decode, is_blank, new_rows
+from grader.markdown.source import Row, decode, is_blank
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, but no file can hold it
 
 
 def parse(data: bytes, path: str, *, namespace: str = "specdojo", mdx: bool = False) -> "Document":
@@ -31,21 +34,22 @@ class Document:
         self.path = path
         self.namespace = namespace
         self.mdx = mdx
-        self.form, self._rows = decode(data, path)
+        self.form, rows = decode(data, path)
 
-        rows = self._rows
         front = read_frontmatter([row.text for row in rows])
-        self._stored_head = rows[: front.size]
-        self._block = find_block(rows, front, namespace)
+        self._stored_head, rows = rows[: front.size], rows[front.size :]
+        self._block = find_block(self._stored_head, front, namespace)
+        self._gap: list[Row] = []  # the blank line after frontmatter that is wholly ours
+        self.head = self._stored_head  # the author's frontmatter
         if self._block:
-            size = front.size
-            rows = remove_block(rows, front, namespace, self._block)
-            kept = [row.text for row in rows[:size] if row.number <= size]
-            front = read_frontmatter(kept)
+            self.head = remove_block(self.head, front, namespace, self._block)
+            front = read_frontmatter([row.text for row in self.head])
+            if not self.head and rows and is_blank(rows[0].text):
+                self._gap, rows = rows[:1], rows[1:]
         self._front = front
         self._obstacle = obstacle(front, namespace)
-        self.head = rows[: front.size]  # the user's frontmatter
-        self.body = read_body(rows[front.size :], namespace, mdx)
+        self._stored_body = rows
+        self.body = read_body(rows, namespace, mdx)
 
         self.metadata = front.metadata
         self.lines = self.body.lines
@@ -80,7 +84,14 @@ class Document:
 
     def in_order(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         """Findings as either store keeps them."""
-        clamped = (finding._replace(line=self.body.clamp(finding.line)) for finding in findings)
+        clamped = (
+            found._replace(
+                line=self.body.clamp(found.line),
+                message=_HALF_CHARACTER.sub("\ufffd", found.message),
+                dismissed=_HALF_CHARACTER.sub("\ufffd", found.dismissed),
+            )
+            for found in findings
+        )
         return tuple(sorted(clamped, key=lambda finding: (finding.line, finding.id)))
 
     def render(self, record: Record) -> bytes:
@@ -93,26 +104,17 @@ class Document:
             return self.data
         if record != Record() and self.unspliceable:
             raise FileError(self.path, f"the grade can't be kept in this document: {self.unspliceable}")
-        body = self._stored_body() if same_comments else self.body.with_comments(findings, self.namespace)
+        body = self._stored_body if same_comments else self.body.with_comments(findings, self.namespace, self.head)
         data = self.form.encode(self.form.join(self._with_grade(body, record)))
         self._verify(data, Record(record.grade, findings))
         return data
-
-    @property
-    def _own_frontmatter(self) -> bool:
-        return bool(self._block and not self.head)
-
-    def _stored_body(self) -> list[Row]:
-        rows = self._rows[len(self._stored_head) :]
-        return rows[1:] if self._own_frontmatter and rows and is_blank(rows[0].text) else rows
 
     def _with_grade(self, body: list[Row], record: Record) -> list[Row]:
         if record.grade is None:
             return self.head + body
         if not self._block:
             return add_block(self.head + body, self._front, self.namespace, record.grade)
-        gap = new_rows([""], body, 0) if self._own_frontmatter and body else []
-        return update_block(self._stored_head, record.grade, self._block) + gap + body
+        return update_block(self._stored_head, record.grade, self._block) + (self._gap + body if body else [])
 
     def _verify(self, data: bytes, record: Record) -> None:
         try:

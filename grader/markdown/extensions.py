@@ -54,6 +54,8 @@ def _container(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     text = _text(state, start)
     if silent or not _CONTAINER.match(text):
         return False
+    if start + 1 < end and not state.isEmpty(start + 1) and state.sCount[start + 1] < state.blkIndent + 4:
+        return False
     _indented_body(state, "admonition", text.rstrip(), start, start + 1, end)
     return True
 
@@ -146,6 +148,17 @@ def _jsx(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not silent:
         _leaf(state, "html_block", start, _line_after(state, start, position))
     return True
+
+
+def let_tags_interrupt(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Runs before the paragraph rule, which takes any deeply indented line for more text. MDX does not."""
+    for line in range(start + 1, end):
+        if state.isEmpty(line) or state.sCount[line] < state.blkIndent + 4:
+            break
+        if state.src.startswith("<", state.bMarks[line] + state.tShift[line]) and _jsx(state, line, end, True):
+            state.sCount[line] = state.blkIndent
+            break
+    return False
 
 
 _MARKDOWN_RULES = {"!": _container, "?": _container, "=": _container, "[": _footnote, "$": _math}

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import Any
 
 from markdown_it.rules_block.table import escapedSplit
@@ -24,6 +25,7 @@ _SCRIPT_LAYOUT = re.compile(r"""\{["'] ["']\}|[;,()]|\s+""")
 def content_hash(front: Frontmatter, lines: list[str], tokens: list[Token], mdx: bool) -> str:
     prose, code = _body(lines, tokens, mdx)
     prose = _EMPHASIS_RUN.sub(lambda run: "\0".join(sorted(run[0].split("\0"))), prose)
+    prose = prose.replace(f"{_BLOCK}[X] ", f"{_BLOCK}[x] ")
     said = [_values(front.metadata), _words(" ".join(front.remarks))]
     parts = [json.dumps(said, ensure_ascii=False), _words(prose), *map(_composed, code)]
     return hashlib.sha256("\0\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()
@@ -52,7 +54,7 @@ def _body(lines: list[str], tokens: list[Token], mdx: bool) -> tuple[str, list[s
     out: list[str] = []
     code: list[str] = []
     row, cells = "", 0
-    for token in tokens:
+    for token in _as_prettier_sees(tokens):
         kind = token.type
         if kind == "inline":
             _inline(token.children or [], out, mdx)
@@ -77,6 +79,26 @@ def _body(lines: list[str], tokens: list[Token], mdx: bool) -> tuple[str, list[s
             label = token.info if kind in ("admonition_open", "footnote_open") else token.attrs.get("start", "")
             out.append(f"{_BLOCK}{kind} {token.tag} {label}{_BLOCK}{token.content}")
     return "".join(out) + _BLOCK, code
+
+
+def _as_prettier_sees(tokens: list[Token]) -> Iterator[Token]:
+    """An admonition with no blank line after its opening is one paragraph to a formatter, which unindents it."""
+    merged: list[bool] = []  # for each open admonition
+    for index, token in enumerate(tokens):
+        if token.type == "admonition_open" and token.map:
+            first = tokens[index + 1]
+            is_text = first.type == "paragraph_open" and first.map is not None and first.map[0] == token.map[0] + 1
+            merged.append(is_text or first.type == "admonition_close")
+            if merged[-1]:
+                yield Token("paragraph_open", "p", 1)
+                yield Token("inline", "", 0, children=[Token("text", "", 0, content=token.info + " ")])
+                continue
+        elif token.type == "admonition_close":
+            if merged.pop():
+                continue
+        elif merged and merged[-1] and tokens[index - 1].type == "admonition_open":
+            continue
+        yield token
 
 
 def _surplus_cells(row: str, shown: int) -> str:

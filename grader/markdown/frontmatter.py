@@ -121,7 +121,7 @@ def _foreign(language: str, text: str) -> tuple[dict[str, Any], list[str]]:
 
     try:
         if language == "TOML":
-            return _as_strings(tomllib.loads(text)), re.findall(r"(?m)^[ \t]*#(.*)", text)
+            return _as_strings(tomllib.loads(text + "\n")), re.findall(r"(?m)^[ \t]*#(.*)", text)
         if language == "JSON":
             # Hexo leaves the braces out.
             return _as_strings(json.loads(text if text.lstrip().startswith("{") else "{" + text + "}")), []

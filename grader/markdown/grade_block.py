@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.markdown.frontmatter import Frontmatter
 from grader.markdown.limits import Unreadable
-from grader.markdown.source import Row, is_blank, new_rows
+from grader.markdown.source import Row, new_rows
 from grader.markdown.yaml_text import entry, scalar
 from grader.markdown.yaml_tree import Node
 
@@ -73,19 +73,18 @@ def find_block(rows: list[Row], front: Frontmatter, namespace: str) -> GradeBloc
 
 
 def remove_block(rows: list[Row], front: Frontmatter, namespace: str, block: GradeBlock) -> list[Row]:
-    """The file without the block, and without whatever we added to hold it."""
+    """The frontmatter without the block, and without whatever we added to hold it."""
     gone = set(block.rows)
     outer = _find(front.root, namespace)
     if outer and len(outer[1].children) == 2 and block.on_strip != _KEEP_NAMESPACE:
         gone.add(outer[0].first + 1)
     if len(gone) == front.size - 2 and block.on_strip != _KEEP_FRONTMATTER:
-        body = rows[front.size :]
-        return body[1:] if body and is_blank(body[0].text) else body
-    return [row for index, row in enumerate(rows[: front.size]) if index not in gone] + rows[front.size :]
+        return []
+    return [row for index, row in enumerate(rows) if index not in gone]
 
 
 def add_block(rows: list[Row], front: Frontmatter, namespace: str, grade: Mapping[str, Any]) -> list[Row]:
-    """The reverse of `remove_block`."""
+    """The whole file, with a block."""
     outer = _find(front.root, namespace)
     if outer is None:
         margin = front.root.children[0].column if front.root else 0

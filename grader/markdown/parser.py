@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock, blockquote, table
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from grader.markdown.extensions import extension, spend
+from grader.markdown.extensions import extension, let_tags_interrupt, spend
 from grader.markdown.limits import MAX_DEPTH, MAX_ELEMENTS, TOO_DEEP, Unreadable
 
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
@@ -82,7 +82,10 @@ def _parser(mdx: bool) -> MarkdownIt:
     rules.at("table", _table, {"alt": _INTERRUPTS[:2]})
     rules.at("blockquote", _blockquote, {"alt": _INTERRUPTS})
     parser.core.ruler.at("inline", _inline)
-    return parser.disable(["code", "html_block"]) if mdx else parser
+    if mdx:
+        rules.before("lheading", "let_tags_interrupt", let_tags_interrupt)
+        parser.disable(["code", "html_block"])
+    return parser
 
 
 def tokenize(lines: list[str], mdx: bool) -> tuple[list[Token], dict[str, Any]]:

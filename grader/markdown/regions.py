@@ -11,7 +11,7 @@ from markdown_it.token import Token
 _RAW_TAGS = "textarea|script|style|pre|xmp"
 _TAGS = "code|svg|math|title|iframe|noscript|select|template"
 _MARK = re.compile(
-    r"(?P<code>`+)|(?P<raw><!--|\$\$|\{[%#]|\{\{)"
+    r"(?P<escaped>\\[\\`<$])|(?P<code>`+)|(?P<raw><!--|\$\$|\{[%#]|\{\{)"
     rf"|<(?P<tag>/?(?i:{_RAW_TAGS}|{_TAGS}))(?=[\s>]|\Z)"
     r"|\\(?P<tex>begin\{|end\{|[\[\]])"
 )
@@ -21,7 +21,7 @@ _TEMPLATE_TAG = re.compile(r"(?:\{%[-+]?|\{\{[<%])\s*(/\s*|end)?([\w./-]+)")
 
 
 def _outside_code_blocks(lines: list[str], tokens: list[Token]) -> list[str]:
-    visible = lines.copy()
+    visible = [line.rstrip() for line in lines]
     for token in tokens:
         if token.type in ("fence", "code_block", "mdx_esm") and token.map:
             for index in range(token.map[0], min(token.map[1], len(lines))):
@@ -48,9 +48,11 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     while match := _MARK.search(text, position):
         start, position = match.span()
         name, closing = "", False
+        if match["escaped"]:
+            continue
         if match["code"]:
             end = text.find(match[0], position, position + 1000)
-            if end >= 0 and "\n" not in text[position:end]:
+            if end >= 0 and "\n\n" not in text[position:end]:
                 position = end + len(match[0])
         elif match["raw"]:
             ending = _ENDINGS[match[0]]

@@ -25,26 +25,26 @@ def scalar(value: Any) -> str:
     return '"' + _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04X}", text) + '"'
 
 
-def entry(key: str, value: Any, indent: int, step: int = 2) -> list[str]:
-    """The lines of `key: value`."""
-    return _lines(" " * indent + scalar(key) + ":", value, indent + step, step)
+def entry(key: str, value: Any, indent: int, step: int = 2, *, flow: bool = True) -> list[str]:
+    """The lines of `key: value`. With `flow`, a short mapping of scalars takes one line."""
+    return _lines(" " * indent + scalar(key) + ":", value, indent + step, step, flow)
 
 
 def _is_collection(value: Any) -> bool:
     return isinstance(value, Mapping | list | tuple)
 
 
-def _lines(lead: str, value: Any, indent: int, step: int) -> list[str]:
+def _lines(lead: str, value: Any, indent: int, step: int, flow: bool = True) -> list[str]:
     if not _is_collection(value):
         return [f"{lead} {scalar(value)}"]
     if not value:
         return [lead + (" {}" if isinstance(value, Mapping) else " []")]
     if not isinstance(value, Mapping):
         return [lead, *(line for item in value for line in _item(item, indent, step))]
-    if not any(map(_is_collection, value.values())):
-        flow = lead + " { " + ", ".join(f"{scalar(key)}: {scalar(item)}" for key, item in value.items()) + " }"
-        if len(flow) <= _WIDTH and flow.isascii():
-            return [flow]
+    if flow and not any(map(_is_collection, value.values())):
+        line = lead + " { " + ", ".join(f"{scalar(key)}: {scalar(item)}" for key, item in value.items()) + " }"
+        if len(line) <= _WIDTH and line.isascii():
+            return [line]
     return [lead, *(line for key, item in value.items() for line in entry(key, item, indent, step))]
 
 

@@ -71,6 +71,13 @@ def read_bytes(root: Path, path: str, *, limit: int = MAX_BYTES) -> bytes:
     return data
 
 
+def refuse_symlinks(root: Path, path: str) -> None:
+    """For our own files: a symlink in a cloned repository must not turn a write of ours on another file."""
+    with _target(root, path, "written") as target:
+        if target != Path(os.path.realpath(root), path):
+            raise FileError(path, "is or lies behind a symlink; remove the link")
+
+
 def check_writable(root: Path, path: str) -> None:
     with _target(root, path, "written") as target:
         _writable_status(target, path)
@@ -84,6 +91,8 @@ def write_bytes(
     `guard` is for a caller that holds the project's lock. It runs at the last moment, and stops the write by raising.
     """
     with _target(root, path, "written") as target:
+        if path.startswith(f"{WORK_DIR}/") and Path(root, path) != target:
+            refuse_symlinks(root, path)
         status = _writable_status(target, path)
         if status is None:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -129,11 +138,9 @@ def remove(root: Path, path: str) -> None:
 
 def work_dir(root: Path) -> Path:
     """The folder for working files, which ignores itself in git."""
-    with _target(root, WORK_DIR, "created") as folder:
-        if not (folder / ".gitignore").exists():
-            if folder != Path(os.path.realpath(root), WORK_DIR):
-                raise FileError(WORK_DIR, "is a symlink; remove it")
-            write_bytes(root, f"{WORK_DIR}/.gitignore", b"*\n", durable=False)
+    refuse_symlinks(root, WORK_DIR)
+    if not os.path.lexists(root / WORK_DIR / ".gitignore"):
+        write_bytes(root, f"{WORK_DIR}/.gitignore", b"*\n", durable=False)
     return root / WORK_DIR
 
 
@@ -144,9 +151,8 @@ def project_lock(root: Path) -> Iterator[None]:
 
     work_dir(root)
     path = f"{WORK_DIR}/save.lock"
+    refuse_symlinks(root, path)
     with _target(root, path, "locked") as target:
-        if (root / path).is_symlink():
-            raise FileError(path, "is a symlink; remove it")
         try:
             held = FileLock(target, timeout=60).acquire(poll_interval=0.005)
         except Timeout:

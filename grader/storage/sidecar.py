@@ -28,8 +28,9 @@ def read_sidecar(data: bytes, path: str, document: Document) -> Record:
             return Record()
         parts = {key.text: value for key, value in root.pairs() if not value.empty}
         kinds = {"grade": "mapping", "findings": "list"}
-        if root.kind != "mapping" or any(kinds.get(name) != part.kind for name, part in parts.items()):
-            raise Unreadable("expected only `grade`, a mapping, and `findings`, a list", root.first)
+        repeated = len({key.text for key, _ in root.pairs()}) < len(root.pairs())
+        if root.kind != "mapping" or repeated or any(kinds.get(name) != part.kind for name, part in parts.items()):
+            raise Unreadable("expected only one `grade`, a mapping, and one `findings`, a list", root.first)
         anchored = [_read_finding(item) for item in parts["findings"].children] if "findings" in parts else []
     except Unreadable as fault:
         raise FileError(path, fault.cause, fault.index + 1) from None
@@ -69,7 +70,7 @@ def write_sidecar(record: Record, path: str, document: Document, old: bytes | No
 
     if old is not None and holds_record(old):
         return old
-    lines = [] if record.grade is None else entry("grade", record.grade, 0)
+    lines = [] if record.grade is None else entry("grade", record.grade, 0, flow=False)
     lines += entry("findings", [_fields(finding, document) for finding in findings], 0)
     ending = "\r\n" if old and b"\r\n" in old else "\n"
     data = "".join(line + ending for line in lines).encode()

@@ -109,6 +109,7 @@ class Store:
         if new.data != old.data:
             files.check_writable(self.root, old.path)
         if new.sidecar != old.sidecar:
+            files.refuse_symlinks(self.root, sidecar_path(old.path))
             files.check_writable(self.root, sidecar_path(old.path))
         if dry_run:
             return self._expect(old, between, new) != new
