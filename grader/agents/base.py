@@ -1,6 +1,6 @@
 """What the pipeline knows of an agent."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -15,6 +15,9 @@ class Request:
     own: str
     schema: Mapping[str, Any]  # JSON Schema of the reply
     priority: int = 0  # among waiting requests, the lowest goes first
+    # Set by a budget: a bound on the reply, and what to await before repeating a call that may have been billed.
+    max_output_tokens: int | None = None
+    before_resend: Callable[[], Awaitable[None]] | None = None
 
     @property
     def text(self) -> str:
@@ -53,9 +56,17 @@ class Price(NamedTuple):
     cached_input: float
     output: float
 
+    def of(self, input_tokens: int, cached_tokens: int, output_tokens: int) -> float:
+        fresh_tokens = input_tokens - cached_tokens
+        return fresh_tokens * self.input + cached_tokens * self.cached_input + output_tokens * self.output
+
 
 class AgentError(GradeError):
     """One request failed for good. Other requests may still succeed."""
+
+    def __init__(self, message: str = "", *, may_be_billed: bool = False) -> None:
+        super().__init__(message)
+        self.may_be_billed = may_be_billed
 
 
 class AgentUnusableError(GradeError):
@@ -64,6 +75,10 @@ class AgentUnusableError(GradeError):
 
 class ContextExceededError(AgentError):
     """The prompt didn't fit. Smaller parts may."""
+
+
+class BudgetSpentError(AgentError):
+    """What is left of `--max-cost` can't pay for the request, so it was not sent."""
 
 
 class Agent(Protocol):

@@ -81,7 +81,7 @@ def refusal() -> Response:
 
 
 class ScriptedServer:
-    """`requests` holds the calls to a model. `pages` answers other paths, such as /props; they are kept in `lookups`."""
+    """`requests` holds the calls to a model. `pages` answers other paths, such as /props; those go in `lookups`."""
 
     def __init__(self, responder: Callable[[Received], str | Response] = lambda _: NO_FINDINGS, *, latency=0.0):
         self.responder = responder
