@@ -84,8 +84,10 @@ def test_prettier_leaves_mdx_comments_alone_in_a_md_file():
 
 
 def test_mdx_compiles_to_the_same_page():
-    # MDX knows neither HTML comments nor `...` as the end of frontmatter.
-    files = [(path.rstrip("x") + "x", text) for path, text in awkward() if not re.search(r"<!--|\n\.\.\.", text)]
+    # MDX knows neither HTML comments nor `...` as the end of frontmatter, and hides prose between two leading rules.
+    files = [
+        (path.rstrip("x") + "x", text) for path, text in awkward() if not re.search(r"<!--|\n\.\.\.|\A---\n\n", text)
+    ]
     files += pieces(ONE_PIECE_IN_MDX, ".mdx")
     after = node("mdx", [(path, graded(text, path).decode()) for path, text in files])
     assert all(after)
