@@ -24,7 +24,7 @@ def render_page(
     scripts: Sequence[Path] = (),
     **context: object,
 ) -> str:
-    """`context` reaches the template, escaped. `data` reaches the scripts as `DATA`; see `page.js` for their helpers."""
+    """`context` reaches the template, escaped. `data` reaches the scripts as `DATA`, beside the helpers in page.js."""
     script = _joined(ASSETS / "page.js", *scripts)
     environment = Environment(
         loader=FileSystemLoader([template.parent, TEMPLATES]),
