@@ -6,6 +6,7 @@ import unicodedata
 _WORD = re.compile(r"[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 # Hiragana is mostly grammar, so Japanese is compared by pairs of kanji and katakana.
 _JAPANESE_RUN = re.compile(r"[\u30a0-\u30ff\u3400-\u9fff]+")
+_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|「([^」]+)」')
 _STEM_LENGTH = 5
 # Words that nearly every finding has.
 _COMMON = frozenset(
@@ -30,6 +31,11 @@ def _overlap(first: set[str], second: set[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
 
 
+def _quoted(message: str, passage: str) -> list[str]:
+    spans = ("".join(groups).casefold() for groups in _QUOTED.findall(message))
+    return [span for span in spans if span in passage.casefold()]
+
+
 def similar(first: str, second: str) -> bool:
     """Good enough to show two findings together."""
     return _overlap(_terms(first), _terms(second)) >= 0.4
@@ -41,6 +47,9 @@ def restates(first: str, second: str, passage: str) -> bool:
     Different problems in one place quote the same words, and like problems with different words are described
     alike. So the two must agree both on which words they are about and on what they say of them.
     """
+    we_quote, they_quote = _quoted(first, passage), _quoted(second, passage)
+    if we_quote and they_quote and not any(one in other or other in one for one in we_quote for other in they_quote):
+        return False
     place, ours, theirs = _terms(passage), _terms(first), _terms(second)
     subjects = ours & place, theirs & place
     if all(subjects) and len(subjects[0] & subjects[1]) * 3 < min(map(len, subjects)) * 2:

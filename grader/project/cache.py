@@ -76,7 +76,7 @@ class Cache:
     def _forgiving(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:  # a damaged file gives all three
             if self._connection:
                 self._connection.close()
             self._connection = None
