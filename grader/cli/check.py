@@ -2,39 +2,30 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.options import format_option, selection_options, verbose_option
-from grader.grading.findings import SEVERITIES, Severity
+from grader.cli.options import format_option, gate_options, selection_options, verbose_option
 
 if TYPE_CHECKING:
+    from grader.pipeline.check import Gate
     from grader.pipeline.selection import Selection
 
 
 @click.command("check")
 @selection_options
-@click.option(
-    "--fail-on",
-    type=click.Choice(SEVERITIES),
-    default="major",
-    show_default=True,
-    help="Fail on this severity or worse.",
-)
-@click.option("--min-score", type=click.IntRange(0, 100), metavar="N", help="Fail on a lower score.")
+@gate_options
 @verbose_option
 @format_option("sarif", "github", "rdjson", "junit", "markdown")
-def command(
-    selection: "Selection", fail_on: Severity, min_score: int | None, verbose: bool, output_format: str
-) -> None:
+def command(selection: "Selection", gate: "Gate", verbose: bool, output_format: str) -> None:
     """The gate: is every grade current, and a pass?
 
     Works offline: it calls no model, runs no configured command and changes no document.
     """
     from grader.cli.output import print_lines, print_messages
-    from grader.pipeline.check import Gate, check
+    from grader.pipeline.check import check
     from grader.project.project import Project
     from grader.reports import json_output, terminal
 
     with Project.open() as project:
-        result = check(project, selection, Gate(fail_on, min_score))
+        result = check(project, selection, gate)
         if output_format == "text":
             print_lines(terminal.check(project, result, verbose))
         elif output_format == "json":

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from grader.grading.findings import SEVERITIES, Severity
 from grader.grading.score import VERDICTS
 
 Command = Callable[..., None]
@@ -114,6 +115,28 @@ def agent_options(command: Command) -> Command:
             "--max-cost", type=click.FloatRange(min=0), metavar="USD", help="Stop before spending more than this."
         ),
         plans_option,
+    )
+
+
+def gate_options(command: Command) -> Command:
+    """Hands the command one `gate` argument."""
+
+    @wraps(command)
+    def with_gate(fail_on: Severity, min_score: int | None, **arguments: Any) -> None:
+        from grader.pipeline.check import Gate
+
+        command(gate=Gate(fail_on, min_score), **arguments)
+
+    return _with(
+        with_gate,
+        click.option(
+            "--fail-on",
+            type=click.Choice(SEVERITIES),
+            default="major",
+            show_default=True,
+            help="Fail on this severity or worse.",
+        ),
+        click.option("--min-score", type=click.IntRange(0, 100), metavar="N", help="Fail on a lower score."),
     )
 
 

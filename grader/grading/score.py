@@ -56,7 +56,9 @@ def score(
     points: defaultdict[str, list[int]] = defaultdict(list)
     for rule, reached in levels.items():
         points[categories[rule]].append(reached * POINTS_PER_LEVEL)
-    means = {name: _half_up(sum(points[name]), len(points[name])) for name in rubric.weights if name in points}
+    # Half a category has no score either: unfinished work must not look graded.
+    finished = points.keys() - {categories.get(rule) for rule in ungraded}
+    means = {name: _half_up(sum(points[name]), len(points[name])) for name in rubric.weights if name in finished}
 
     total = None
     weight = sum(rubric.weights[name] for name in means)

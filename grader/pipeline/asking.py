@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
@@ -38,24 +38,6 @@ class Ask(Generic[T]):
 def stem_of(name: str, request: Request, agent: Agent, occasion: str) -> str:
     """An answer belongs to one exact task text and one agent."""
     return f"{name}.{digest(request.text, agent.identity, occasion)[:STEM_DIGITS]}"
-
-
-async def gather_all(work: Iterable[Awaitable[T]]) -> list[T | AgentError | FileError]:
-    """Lets the rest finish when one fails, so that their answers are saved. Anything graver cancels them all."""
-
-    async def caught(each: Awaitable[T]) -> T | AgentError | FileError:
-        try:
-            return await each
-        except (AgentError, FileError) as error:
-            return error
-
-    tasks = [asyncio.ensure_future(caught(each)) for each in work]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 class Meter:
@@ -94,10 +76,11 @@ class Asker:
     async def _attempts(self, agent: Agent, ask: Ask[T]) -> tuple[str, T]:
         request, last = ask.request, ""
         for number in range(1, ask.attempts + 1):
-            with span("attempt", {"grade.attempt": number, "gen_ai.request.model": agent.name}) as current:
+            with span("attempt", {"grade.attempt": number}) as current:
                 current.set({"grade.prompt": request.text})
                 reply = await self._send(agent, request)
                 current.set({"grade.answer": reply.text, **_usage_attributes(reply.usage)})
+                current.set({"grade.finish": "error" if reply.problem else "stop"})
                 try:
                     return reply.text, _validated(ask, reply)
                 except RejectedError as rejection:

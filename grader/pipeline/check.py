@@ -35,8 +35,10 @@ def _check_document(project: Project, path: str, only: Collection[str], gate: Ga
     outdated = {rule: why for rule, why in standing.outdated(standing.review).items() if not only or rule in only}
     findings = [finding for finding in standing.review.findings if not only or finding.rule in only]
     argument = as_argument(project, path)
+    # The built-in checks have just run, so a gate on them alone doesn't rest on anything stored.
+    needs_grade = not only or any(project.lineup.active[name].by_agent for name in only)
     failures = (
-        *_status_failures(project, standing, status, outdated, argument),
+        *(_status_failures(project, standing, status, outdated, argument) if needs_grade else ()),
         *_grade_failures(project, standing, grade, tally(findings), gate, argument),
     )
     disk_lines = standing.summary.disk_lines
@@ -77,12 +79,10 @@ def _grade_failures(
     barred = {severity: counts[severity] for severity in SEVERITIES[: rank(gate.fail_on) + 1] if counts[severity]}
     if barred:
         listed = " and ".join(f"{count} {severity}" for severity, count in barred.items())
-        mend = (
-            f"edit the text and run again, or: {fix}" if standing.due else f"edit the text, then: grade run {argument}"
-        )
+        mend = fix if standing.due else f"edit the text, then: grade run {argument}"
         yield Failure(
             f"{listed} finding{'s' * (sum(barred.values()) > 1)}",
-            f"{mend}; to accept a finding: grade dismiss {argument} ID --reason TEXT",
+            f"{mend} (or accept one: grade dismiss {argument} ID --reason TEXT)",
             "findings",
         )
     # Tolerating majors would be pointless if the points that they cost still closed the gate.

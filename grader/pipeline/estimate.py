@@ -7,11 +7,12 @@ from grader.agents.base import Agent, Usage
 from grader.errors import FileError
 from grader.grading.tokens import estimate_tokens
 from grader.pipeline.asking import stem_of
+from grader.pipeline.loop import run_to_end
 from grader.pipeline.plan_files import ANSWER_SUFFIX, Plans
 from grader.pipeline.relay import occasion, request_for
 from grader.pipeline.run import NO_AGENT_HINT, RunOptions, has_agents
 from grader.pipeline.selection import Selection, select
-from grader.pipeline.session import RUN_FOLDER, open_panel, run_to_end
+from grader.pipeline.session import RUN_FOLDER, open_panel
 from grader.pipeline.standing import Standing
 from grader.pipeline.tasks import Task, build_tasks
 from grader.project.project import Project
@@ -79,7 +80,5 @@ def _usage(agent: Agent, tasks: list[Task]) -> Usage:
     cached = shared - sum(map(estimate_tokens, {task.shared for task in tasks})) if agent.caches_prefix else 0
     output = len(tasks) * OUTPUT_TOKENS_PER_REQUEST
     price = agent.price()
-    cost = (
-        None if price is None else (sent - cached) * price.input + cached * price.cached_input + output * price.output
-    )
+    cost = None if price is None else price.of(sent, cached, output)
     return Usage(len(tasks), sent, cached, output, cost)

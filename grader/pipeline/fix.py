@@ -9,16 +9,17 @@ from grader.agents.base import Agent, AgentError, Request, Usage
 from grader.errors import FileError, GradeError, about
 from grader.grading.findings import Finding, Severity, counted, rank
 from grader.grading.tokens import estimate_tokens
-from grader.pipeline.asking import Ask, Asker, Meter, gather_all
+from grader.pipeline.asking import Ask, Asker, Meter
 from grader.pipeline.dismiss import by_ids
 from grader.pipeline.excerpts import Excerpt, around
 from grader.pipeline.fix_answer import FixAnswer, Proposal, validate_fixes
+from grader.pipeline.loop import gather_all, run_to_end
 from grader.pipeline.plan_files import Plans
 from grader.pipeline.replies import RejectedError, schema_of
 from grader.pipeline.results import GradeResult, ShownFinding, shown
 from grader.pipeline.run import Progress, RunOptions, has_agents, run
 from grader.pipeline.selection import Selection, from_start, select
-from grader.pipeline.session import open_panel, run_to_end
+from grader.pipeline.session import open_panel
 from grader.pipeline.standing import Standing
 from grader.pipeline.tasks import ShownReferences, references_of
 from grader.project.project import Project
@@ -69,7 +70,7 @@ def fix(
     if wanted.ids and len(paths) != 1:
         raise GradeError("--finding needs exactly one document, as each numbers its own findings")
     fixer = _Fixer(project, project.lineup.choose(selection.viewpoints), options, wanted)
-    with recording(project.root), span("run", {"grade.command": "fix"}):
+    with recording(project.root, project.settings), span("run", {"grade.command": "fix"}):
         result = FixResult(run_to_end(fixer.fix_all(paths)))
     usage = fixer.meter.usage
 

@@ -4,18 +4,25 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from grader.grading.carry import Turn, numbered
-from grader.grading.findings import counted
+from grader.grading.findings import Finding, counted
 from grader.pipeline.results import GradedDocument, shown
 from grader.pipeline.selection import as_argument
 from grader.pipeline.standing import Review, Standing
 from grader.project.project import Project
 from grader.storage.store import Stored
-from grader.tracing.spans import span
+from grader.tracing.spans import Span, span
 
 
 def advanced(standing: Standing, review: Review, turn: Turn, rules: Collection[str]) -> Review:
     """The review after valid answers for `rules`: the only way in which a basis is ever renewed."""
     return Review(tuple(turn.findings), {**review.bases, **{rule: standing.due[rule] for rule in rules}})
+
+
+def trace_findings(current: Span, before: Collection[Finding], after: Collection[Finding]) -> None:
+    """For the audit, which holds each difference against the recorded answers."""
+    if current.recorded:
+        for name, findings in (("grade.findings.before", before), ("grade.findings.after", after)):
+            current.set({name: [" ".join(finding.carried) for finding in counted(findings)]})
 
 
 def as_it_stands(standing: Standing) -> GradedDocument:
@@ -50,6 +57,7 @@ def commit(
     review = review._replace(findings=tuple(numbered(review.findings, taken=(*before, *standing.review.findings))))
     record = standing.record(review, graded_by)
     with span("apply", {"grade.document": standing.path}) as current:
+        trace_findings(current, standing.review.findings, record.findings)
         written = (record is not standing.summary.record or stored.misplaced) and project.store.save(
             stored, record, dry_run=dry_run
         )

@@ -10,7 +10,8 @@ from grader.grading.carry import Judgement, Turn, carry_over
 from grader.grading.findings import counted, is_serious
 from grader.grading.tokens import estimate_tokens
 from grader.markdown.document import Document
-from grader.pipeline.asking import Ask, Asker, gather_all
+from grader.pipeline.asking import Ask, Asker
+from grader.pipeline.loop import gather_all
 from grader.pipeline.outcome import advanced
 from grader.pipeline.referee import cases_of, referee_request, settle
 from grader.pipeline.replies import schema_of
@@ -127,7 +128,7 @@ class Relay:
         for task, error in failures:
             if isinstance(error, BudgetSpentError):
                 raise error
-            names_by_cause.setdefault(str(error), []).append(task.name)
+            names_by_cause.setdefault(str(error).removeprefix(f"{agent.name}: "), []).append(task.name)
         if names_by_cause:
             causes = [f"{agent.name} on {', '.join(names)}: {cause}" for cause, names in names_by_cause.items()]
             raise FileError(self.standing.path, "\n  ".join(["left as it was", *causes]))

@@ -10,6 +10,7 @@ from grader.grading.findings import Carried, Finding, Severity, rank
 from grader.grading.score import Grade
 
 Status = Literal["current", "stale", "ungraded", "inconsistent", "error"]
+UNREAD = "does not read"  # the words of a notice that references were left out
 
 
 class ShownFinding(NamedTuple):

@@ -1,6 +1,7 @@
 """Which documents a command works on."""
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -35,7 +36,8 @@ def from_start(project: Project, path: str) -> str:
 
 def as_argument(project: Project, path: str) -> str:
     path = from_start(project, path)
-    return shlex.quote(f"./{path}" if path.startswith("-") else path)
+    path = f"./{path}" if path.startswith("-") else path
+    return path if re.fullmatch(r"[\w./-]+", path) else shlex.quote(path)
 
 
 def select(project: Project, selection: Selection, default: Sequence[str] | None = None) -> list[str]:

@@ -1,18 +1,15 @@
 """Many documents through the agents at once, each written as soon as its own answers are in."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
-from contextvars import copy_context
 from dataclasses import replace
-from typing import Any, TypeVar
 
 from grader.agents.base import Agent, AgentError, AgentUnusableError, BudgetSpentError
 from grader.agents.budget import Budget
 from grader.agents.registry import open_agent
 from grader.errors import FileError, about
-from grader.pipeline.asking import Asker, Meter, gather_all
+from grader.pipeline.asking import Asker, Meter
+from grader.pipeline.loop import gather_all, run_to_end
 from grader.pipeline.outcome import commit, with_notices
 from grader.pipeline.plan_files import Plans
 from grader.pipeline.relay import Panel, Relay
@@ -25,19 +22,6 @@ from grader.tracing.spans import recording, span
 RUN_FOLDER = "run"
 _DOCUMENTS_AT_ONCE = 64
 _DOCUMENTS_AT_ONCE_ON_A_BUDGET = 8  # so that the money finishes some documents, rather than begins many
-T = TypeVar("T")
-
-
-def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """`asyncio.run`, also for callers that are inside an event loop already, such as a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(copy_context().run, asyncio.run, work).result()
-    return asyncio.run(work)
 
 
 @asynccontextmanager
@@ -74,7 +58,7 @@ def grade_with_agents(
 ) -> None:
     """Adds to `result` as it goes."""
     session = _Session(project, only, options, result, progress)
-    with recording(project.root), span("run", {"grade.documents": len(paths)}):
+    with recording(project.root, project.settings), span("run", {"grade.documents": len(paths)}):
         try:
             run_to_end(session.grade_all(paths))
         except AgentUnusableError as error:

@@ -9,6 +9,7 @@ from grader.grading.tokens import estimate_tokens
 from grader.grading.viewpoints import Viewpoint
 from grader.markdown.document import Document
 from grader.pipeline.excerpts import Excerpt, split, whole
+from grader.pipeline.results import UNREAD
 from grader.pipeline.standing import Review, Standing
 from grader.pipeline.validate import Evidence, Question
 from grader.project.project import Project
@@ -73,7 +74,7 @@ def findings_for(standing: Standing, review: Review, name: str, *, dismissed: bo
 
 def left_out_notices(tasks: Iterable[Task]) -> list[str]:
     left_out = {task.question.viewpoint: task.left_out for task in tasks if task.left_out}
-    return [f"{name} does not read {', '.join(names)}" for name, names in left_out.items()]
+    return [f"{name} {UNREAD} {', '.join(names)}" for name, names in left_out.items()]
 
 
 def _own_text(

@@ -9,8 +9,17 @@ import click
 from grader.agents.base import Usage
 from grader.grading.findings import SEVERITIES, Carried, Severity
 from grader.grading.score import VERDICTS, Grade
-from grader.pipeline.results import CheckResult, GradedDocument, GradeResult, PlanResult, ShownFinding, StripResult
-from grader.pipeline.selection import from_start
+from grader.pipeline.results import (
+    CheckedDocument,
+    CheckResult,
+    Failure,
+    GradedDocument,
+    GradeResult,
+    PlanResult,
+    ShownFinding,
+    StripResult,
+)
+from grader.pipeline.selection import as_argument, from_start
 from grader.project.project import Project
 from grader.reports.terminal_text import bold, dim, entry, plural, safe, table, word
 
@@ -19,6 +28,7 @@ if TYPE_CHECKING:
     from grader.pipeline.fix import FixResult
 
 _FEW_DOCUMENTS = 20  # past this, those with nothing to act on are only counted
+_FEW_FAILURES = 3
 _RULINGS = {
     "rejected": "rejected by the referee",
     "lowered": "lowered by the referee",
@@ -75,15 +85,29 @@ def check(project: Project, result: CheckResult, verbose: bool) -> Iterator[str]
     yield from table(["Document", "Status", "Verdict", "Score", *map(str.title, SEVERITIES)], rows, 3)
 
     failed = [document for document in result.documents if document.failures]
-    for document in failed:
-        for failure in document.failures:
-            yield f"{bold(_name(project, document.path))}: {safe(failure.reason)}"
-            yield f"  {dim('to mend:')} {safe(failure.remedy)}"
+    yield from _failures(project, failed, verbose)
     total = plural(len(result.documents), "document")
     if failed:
         yield "\n" + click.style(f"Gate not met: {len(failed):,} of {total}.", fg="red", bold=True)
     else:
         yield click.style(f"Gate met: {total}.", fg="green", bold=True)
+
+
+def _failures(project: Project, documents: Sequence[CheckedDocument], verbose: bool) -> Iterator[str]:
+    """Documents that only want grading, for one reason, share an entry: the table has named them."""
+    alike: dict[tuple[str, str], list[tuple[str, Failure]]] = {}
+    for document in documents:
+        for failure in document.failures:
+            foldable = failure.kind == "status" and failure.remedy.startswith("grade run ") and not verbose
+            remedy = failure.remedy.replace(f" {as_argument(project, document.path)}", "", 1)
+            key = (failure.reason, remedy if foldable else document.path)
+            alike.setdefault(key, []).append((_name(project, document.path), failure))
+    for (reason, remedy), group in alike.items():
+        if len(group) > _FEW_FAILURES:
+            group = [(plural(len(group), "document"), Failure(reason, remedy))]
+        for name, failure in group:
+            yield f"{bold(name)}: {safe(failure.reason)}"
+            yield f"  {dim('to mend:')} {safe(failure.remedy)}"
 
 
 def _changes(name: str, document: GradedDocument) -> Iterator[str]:

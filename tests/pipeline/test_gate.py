@@ -31,6 +31,20 @@ def test_check_changes_nothing_and_runs_no_command(space):
     assert (space.read(), (space.root / "ran").exists()) == (DOCUMENT, False)
 
 
+def test_a_gate_on_the_checks_alone_needs_no_stored_grade(space):
+    assert space.cli("check", "--viewpoint", "checks").exit_code == 0
+    assert space.cli("check", "--viewpoint", "checks", "--viewpoint", "focus").exit_code == 1
+    space.edit("Then call them.", "See [this](lost.md).")
+    assert space.cli("check", "--viewpoint", "checks", "--fail-on", "minor").exit_code == 1
+
+
+def test_many_documents_that_want_grading_share_one_command(space):
+    for number in range(4):
+        space.write(f"文書 {number}.md", DOCUMENT)
+    assert "5 documents: never graded\n  to mend: grade run --agent MODEL\n" in space.cli("check").stdout
+    assert "to mend: grade run '文書 1.md' --agent MODEL\n" in space.cli("check", "-v").stdout
+
+
 def git(root, *arguments):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
     subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
