@@ -1,5 +1,6 @@
 """markdown-it, set up to see the whole of any document in linear time."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -13,6 +14,8 @@ from grader.markdown.extensions import extension, let_tags_interrupt, spend
 from grader.markdown.limits import MAX_DEPTH, MAX_ELEMENTS, TOO_DEEP, Unreadable
 
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
+# Read as the space that was meant, except as indentation or after a fence, where that would move the edges of code.
+_NO_BREAK_SPACE = re.compile(r"\xa0(?<=[^\s`~]\xa0)")
 _MAX_LEVEL = 2 * MAX_DEPTH  # a list and its item are a level each
 
 
@@ -94,7 +97,7 @@ def tokenize(lines: list[str], mdx: bool) -> tuple[list[Token], dict[str, Any]]:
     Beside markdown-it's own there are `definition`, `math_block`, `mdx_esm`, and `admonition_open` and
     `footnote_open` with their opening line or label as `info`. JSX comes as `html_block`.
     """
-    text = "\n".join(lines) + "\n"
+    text = _NO_BREAK_SPACE.sub(" ", "\n".join(lines) + "\n")
     env: dict[str, Any] = {"references": {}, "mdx": mdx, "allowance": 1_000_000 + 20 * len(text)}
     return _parser(mdx).parse(text, env), env
 

@@ -97,7 +97,8 @@ class Places:
             if apart and number >= first_allowed and not inside[block.start]:
                 self.safe.append(block.start)
             leader = number
-        if not self.safe and not inside[len(lines)] and not any(map(_runs_on, tokens[-1:])):
+        last_leaf = next((token for token in reversed(tokens) if token.nesting == 0), None)
+        if not self.safe and not inside[len(lines)] and not (last_leaf and _runs_on(last_leaf)):
             self.safe.append(len(lines))
 
     def _number(self, index: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _WIDTH = 80  # Prettier refolds a longer flow mapping, and leaves a block mapping alone
+_LONGEST_KEY = 250  # YAML wants a `?` before a key of over 1,024 bytes
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null|[0-9a-f]{6,})\Z)[A-Za-z][A-Za-z0-9_./-]*")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -27,7 +28,10 @@ def scalar(value: Any) -> str:
 
 def entry(key: str, value: Any, indent: int, step: int = 2, *, flow: bool = True) -> list[str]:
     """The lines of `key: value`. With `flow`, a short mapping of scalars takes one line."""
-    return _lines(" " * indent + scalar(key) + ":", value, indent + step, step, flow)
+    margin, name = " " * indent, scalar(key)
+    if len(name) > _LONGEST_KEY:
+        return [f"{margin}? {name}", *_lines(margin + ":", value, indent + step, step, flow)]
+    return _lines(f"{margin}{name}:", value, indent + step, step, flow)
 
 
 def _is_collection(value: Any) -> bool:

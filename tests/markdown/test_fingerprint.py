@@ -15,6 +15,7 @@ from tests.markdown.support import read
         ("a|b\n-|-\n1|2", "| a | b |\n| --- | --- |\n| 1 | 2 |"),
         ("~~~sh\na  \n~~~", "```sh\na\n```"),
         ("[a](<b.md> 'c')", '[a](b.md "c")'),
+        ("## a b\n\n- c\n1. d", "##\xa0a\xa0b\n\n-\xa0c\n1.\xa0d\xa0"),
         ("- [X] done", "- [x] done"),
         ("!!! tip\n    Text.", "!!! tip\nText."),
         ("---\na: 'x'\nb: [1,2]\n---\n", '---\na:   "x"\nb:\n  - 1\n  - 2\n---\n'),

@@ -119,3 +119,7 @@ def test_what_only_looks_like_frontmatter_is_body(text):
 def test_bad_input_names_file_line_and_cause(data, message):
     with pytest.raises(FileError, match="^doc.md:" + message):
         read(data)
+
+
+def test_a_key_too_long_for_plain_yaml():
+    assert_round_trip(read("Text.\n"), Record({"k\t" * 400: {"a": 1}, "list": [{"k" * 2000: [1]}]}))

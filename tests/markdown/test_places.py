@@ -84,7 +84,7 @@ def test_the_end_of_the_file_is_the_last_resort(end):
     assert written.data.decode() == f"# Title\nText.\n\n{comment}{end}"
 
 
-@pytest.mark.parametrize("rest", ["```\ncode", "<!-- open", "<pre>\na", "<?php a", "- a\n\n  <textarea>"])
+@pytest.mark.parametrize("rest", ["```\ncode", "<!-- open", "<pre>\na", "<?php a", "- ```", "- a\n\n  <textarea>"])
 def test_a_document_with_no_safe_place_says_so(rest):
     document = read(f"# Title\n{rest}\n")
     assert document.unspliceable == "it has no safe place for a comment"
