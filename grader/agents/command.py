@@ -30,7 +30,7 @@ class CommandAgent:
     def __init__(self, name: str, command: list[str], spec: AgentSpec, root: Path) -> None:
         self.name = name
         self._spec = spec
-        self._gate = Gate(spec.concurrency or _CONCURRENCY)
+        self._gate = Gate(name, spec.concurrency or _CONCURRENCY)
         self._command = [_from_root(word, root) for word in command]
         self._program = command[0]
         # An edited script is another agent.
@@ -86,7 +86,7 @@ class CommandAgent:
             await asyncio.wait_for(child.done.wait(), self._spec.timeout)
         except TimeoutError:
             raise AgentError(
-                f"{self.name}: no answer within {self._spec.timeout:g} s; raise the agent's timeout if it needs longer"
+                f"no answer within {self._spec.timeout:g} s; raise the agent's timeout if it needs longer"
             ) from None
         finally:
             _kill_family(transport)
@@ -96,11 +96,11 @@ class CommandAgent:
             finally:
                 transport.close()
         if len(child.stdout) > _MOST_OUTPUT:
-            raise AgentError(f"{self.name}: printed more than {_MOST_OUTPUT // 1_000_000} MB, and was stopped")
+            raise AgentError(f"{self._program} printed more than {_MOST_OUTPUT // 1_000_000} MB, and was stopped")
         if status := transport.get_returncode():
             ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
             said = quotable((child.stderr.strip() or child.stdout).decode(errors="replace"), tail=True)
-            raise AgentError(f"{self.name}: {self._program} {ending}" + (f": {said}" if said else ""))
+            raise AgentError(f"{self._program} {ending}" + (f": {said}" if said else ""))
         return bytes(child.stdout)
 
 

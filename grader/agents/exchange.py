@@ -11,10 +11,11 @@ from grader.agents.sizes import REPLY_ROOM
 from grader.agents.spec import AgentSpec
 from grader.grading.tokens import estimate_tokens
 
-FORMATS = ("json_schema", "json_object", None)  # from the strictest down
+FORMATS: tuple[str | None, ...] = ("json_schema", "json_object", None)  # from the strictest down
 FILTERED = "the provider's content filter withheld the reply"
 
 _SERVING_CLAUDE = {"anthropic", "bedrock", "vertex_ai", "azure_ai", "openrouter", "litellm_proxy"}
+_SERVING_GPT = {"openai", "azure", "azure_ai"}
 
 
 def arguments(request: Request, server: Server, spec: AgentSpec, reply_format: str | None) -> dict[str, Any]:
@@ -25,14 +26,16 @@ def arguments(request: Request, server: Server, spec: AgentSpec, reply_format: s
     content: Any = request.text
     sent: dict[str, Any] = {}
     if spec.prefix_cache is not False and request.shared.strip() and request.own.strip():
-        if is_claude:  # it caches only up to a mark; Gemini would turn one into extra requests
-            content = [
-                {"type": "text", "text": request.shared, "cache_control": {"type": "ephemeral"}},
-                {"type": "text", "text": request.own},
-            ]
-        elif endpoint.provider == "openai" and not endpoint.is_own_server:
-            # OpenAI routes by a prompt's opening, which all documents share; the key keeps each on one machine.
-            sent["prompt_cache_key"] = hashlib.sha256(request.shared.encode()).hexdigest()[:32]
+        # Only those that cache no other way get a mark: Gemini would turn one into extra requests.
+        if is_claude:
+            content = _marked(request, cache_control={"type": "ephemeral"})
+        elif endpoint.provider in _SERVING_GPT and not endpoint.is_own_server:
+            if endpoint.provider == "openai":
+                # It routes by a prompt's opening, which all documents share; the key keeps each on one machine.
+                sent["prompt_cache_key"] = hashlib.sha256(request.shared.encode()).hexdigest()[:32]
+            if endpoint.facts.get("supports_prompt_cache_breakpoint"):  # GPT-5.6 and later
+                content = _marked(request, prompt_cache_breakpoint={"mode": "explicit"})
+                sent["prompt_cache_options"] = {"mode": "explicit"}  # no paying to store what no other task shares
     if reply_format:
         sent["response_format"] = {"type": reply_format}
     if reply_format == "json_schema":
@@ -51,6 +54,10 @@ def arguments(request: Request, server: Server, spec: AgentSpec, reply_format: s
         "num_retries": 0,
         "max_retries": 0,
     }
+
+
+def _marked(request: Request, **mark: object) -> list[dict[str, object]]:
+    return [{"type": "text", "text": request.shared, **mark}, {"type": "text", "text": request.own}]
 
 
 def _longest_reply(request: Request, server: Server, spec: AgentSpec, is_claude: bool) -> int | None:

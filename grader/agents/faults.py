@@ -69,7 +69,7 @@ _NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ClientConnectorError", "Con
 def classify(error: Exception, key: str | None) -> Fault:
     chain = list(_causes(error))
     status = getattr(error, "status_code", 500)
-    words = " ".join(f"{type(cause).__name__} {cause}" for cause in chain)
+    words = " ".join(f"{type(cause).__name__} {cause} {getattr(cause, 'body', '')}" for cause in chain)
     said = quotable(_providers_words(str(error)), key=key)
     if any(_is_failure_to_connect(cause) for cause in chain):
         return Fault(Kind.UNREACHABLE, quotable(str(chain[-1]), key=key))

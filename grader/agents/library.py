@@ -46,7 +46,7 @@ def _loading() -> Future[Any]:
         for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
             logging.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", module=r"litellm\b")
-    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    warnings.filterwarnings("ignore", message="Pydantic serializer warnings|.* on TypedDict class ")
     loading: Future[Any] = Future()
     loading.set_running_or_notify_cancel()  # so that one cancelled waiter can't cancel it for all
     threading.Thread(target=_load, args=(loading,), name="import litellm", daemon=True).start()

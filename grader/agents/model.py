@@ -33,7 +33,7 @@ class ModelAgent:
         self.identity = f"{spec.model} {hashlib.sha256(settings.encode()).hexdigest()[:16]}"
         self._spec = spec
         self._other_names = other_names
-        self._gate = Gate(spec.concurrency or _CONCURRENCY)
+        self._gate = Gate(name, spec.concurrency or _CONCURRENCY)
         self._server: Server | None = None
         self._surveying = asyncio.Lock()
         self._formats = FORMATS
@@ -106,7 +106,7 @@ class ModelAgent:
         count = reply.usage.input_tokens
         if server.endpoint.is_own_server and self._cuts.was_cut(request.text, count):
             raise ContextExceededError(
-                f"{self.name}: the server cut the prompt short, reading {count} tokens of about "
+                f"the server cut the prompt short, reading {count} tokens of about "
                 f"{estimate_tokens(request.text)}; give it a larger context, or set the agent's context in grade.yaml",
                 may_be_billed=True,
             )
@@ -135,7 +135,7 @@ class ModelAgent:
                 wait = f"in {fault.retry_after:.0f} s" if (fault.retry_after or 0) >= 60 else "later"
                 return AgentUnusableError(f"{name}: the rate limit lets nothing through ({said}); run again {wait}")
             case Kind.TOO_LONG | Kind.FULL:
-                return ContextExceededError(f"{name}: the prompt doesn't fit the model's context ({said})")
+                return ContextExceededError(f"the prompt doesn't fit the model's context ({said})")
             case Kind.DEADLINE:
                 cause = f"no reply within {self._spec.timeout:g} s; raise the agent's timeout if it needs longer"
             case Kind.DROPPED:
@@ -144,4 +144,4 @@ class ModelAgent:
                 cause = f"{place} failed ({said})"
             case _:
                 cause = f"{place} rejected the request ({said})"
-        return AgentError(f"{name}: {cause}", may_be_billed=fault.kind in MAY_BE_BILLED)
+        return AgentError(cause, may_be_billed=fault.kind in MAY_BE_BILLED)
