@@ -54,8 +54,9 @@ class Addresses:
             yield path.rpartition(".")[0]  # guide/setup.md is served as guide/setup/
         if generator and generator.searches_upward:
             yield from ancestors(folder)
-        if generator and _LOCALE_FOLDER.search(path):  # what isn't translated comes from the original
-            yield from (parent(_LOCALE_FOLDER.sub(original, path, count=1)) for original in ("en/", ""))
+        if _LOCALE_FOLDER.search(path):  # a site takes what isn't translated from the original
+            originals = (parent(_LOCALE_FOLDER.sub(original, path, count=1)) for original in ("en/", ""))
+            yield from (original for original in originals if generator or self.build_of(original).generator)
 
     def _find_page(self, path: str) -> Entry | None:
         """The file itself, the source of the page with that address, or a folder's index."""

@@ -46,8 +46,11 @@ _SHARES_LABELS = re.compile(r"autorefs|mkdocstrings|auto_append|INHERIT")
 
 def build_of(files: Files, folder: str) -> Build:
     above = ancestors(folder)
-    beside = [join(home, side) for home in above if join(home, "docs") in above for side in _SIDE_FOLDERS]
-    for home in above + beside:
+    homes = []
+    for home in above:
+        sides = _SIDE_FOLDERS if join(home, "docs") in above else ()
+        homes += [*(join(home, side) for side in sides), home]
+    for home in homes:
         entry = files.find(home)
         names = files.listing(entry.path) if entry and entry.kind == "folder" else None
         if marker := min(filter(None, map(_MARKER.fullmatch, names or ())), key=_precedence, default=None):

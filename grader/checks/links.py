@@ -8,9 +8,10 @@
 | An anchor that matches no heading or id, in this document or another | minor |
 | An undefined link label or footnote, or an empty target | minor |
 
-A link is sound if GitHub, or the site generator whose settings file lies above the document, can follow it. That takes in
-addresses without an extension or with `.html`, directory URLs, paths from the site's root, `{#id}`, HTML ids, and the
-heading slugs of GitHub, GitLab, MkDocs, Docusaurus, Hugo, Jekyll, VitePress, mdBook, Sphinx and Pandoc.
+A link is sound if GitHub, or the site generator whose settings file lies above the document, can follow it.
+That takes in addresses without an extension or with `.html`, directory URLs, paths from the site's root,
+`{#id}`, HTML ids, and the heading slugs of GitHub, GitLab, MkDocs, Docusaurus, Hugo, Jekyll, VitePress, mdBook,
+Sphinx and Pandoc.
 
 The check says nothing where only a build can tell: targets with template syntax, outside the project, in a submodule
 or ignored by git; addresses that a site may choose freely; pages that a translation takes from the original; anchors
@@ -123,7 +124,8 @@ class Site:
         faults = [(link, fault) for link in inspection.links if (fault := self._fault(path, link.target, inspection))]
         if not faults or kinds.FRAGMENT.search(path) or kinds.TEMPLATE.search(path):
             return []
-        if self._is_built_elsewhere(path, inspection.links):
+        # A changelog is often included in a site whose settings lie elsewhere.
+        if kinds.CHANGELOG.search(path) or self._is_built_elsewhere(path, inspection.links):
             faults = [(link, fault) for link, fault in faults if fault is not NO_PAGE]
         return shortlist(
             fault.at(link.line, inspection.language, target=unquote(link.target)) for link, fault in faults

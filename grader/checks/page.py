@@ -10,18 +10,13 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from grader.checks import kinds
+from grader.checks.inline import CODE, LINK_END, LINK_START, plain, prose
 from grader.checks.language import message_language
 from grader.markdown.document import Document
 
-CODE = "\ufffc"  # stands for a code span or an image in prose
 CELL = "\u241f"  # ends a table cell in `Page.prose`
-LINK_START, LINK_END = "\ufff9", "\ufffb"
 
-_MARKS = {"code_inline": CODE, "image": CODE, "math_inline": CODE, "link_open": LINK_START, "link_close": LINK_END}
-_QUOTES = ("「」", "『』", "“”", LINK_START + LINK_END)
-_BREAKS = ("softbreak", "hardbreak")
-_LOOK_AHEAD = 2000
-_HTML_CODE = re.compile(r"<(/?)(?:code|kbd|samp|tt|var|pre)\b", re.I)
+_QUOTES = (("「", "」"), ("『", "』"), ("“", "”"), (LINK_START, LINK_END))
 _HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? ?[#.][^{}]{1,200}\}")
 _VERBATIM = re.compile(r"\{(?:%-?|\{[<%]) ?(/|end)?(?:highlight|comment|code|codeblock|mermaid|capture|math)\b")
 # Each starts with a literal, which makes it quick to search for.
@@ -30,7 +25,8 @@ _INCLUSIONS = (
         r"\n[ \t]{0,12}+(?:-{1,9}8<-|::: [\w.]{1,200}+\n|\{!|\[?!INCLUDE|#include |import [^\n]{1,200}\.mdx?['\"])"
     ),
     re.compile(
-        r"\{(?:\{ ?#include|%-? ?(?:include|render|for)|\{[<%] ?(?:include|readfile|import|embed)|include\}|eval-rst\}|auto\w++\})"
+        r"\{(?:\{ ?#include|%-? ?(?:include|render|for)|\{[<%] ?(?:include|readfile|import|embed)"
+        r"|include\}|eval-rst\}|auto\w++\})"
     ),
     re.compile(r"<!-- ?(?:@include|\w++:\w++ )"),  # comments that a build replaces
     re.compile(r"\n\{\{ ?[\w.]++ ?\}\}\n"),
@@ -77,7 +73,7 @@ class Page:
             if kind == "inline":
                 if not token.children or line in self.verbatim:
                     continue
-                self.passages.append(Passage(line, _prose(token), token, position, quotes > 0))
+                self.passages.append(Passage(line, prose(token), token, position, quotes > 0))
                 opener = self.tokens[position - 1]
                 if opener.type == "heading_open":
                     text = _HEADING_ATTRIBUTES.sub("", plain(token)).strip()
@@ -90,10 +86,10 @@ class Page:
     def _own_prose(self) -> str:
         """The author's own words, line for line with the source, so that one search covers the document."""
         parts, reached = [], 1
-        for line, prose, _, _, quoted in self.passages:
+        for line, words, _, _, quoted in self.passages:
             if not quoted and line >= reached:
-                parts += ["\n" * (line - reached) or CELL, prose]
-                reached = line + prose.count("\n")
+                parts += ["\n" * (line - reached) or CELL, words]
+                reached = line + words.count("\n")
         return "".join(parts)
 
     def section_of(self, line: int) -> str:
@@ -142,15 +138,6 @@ class Page:
         return any(pattern.search(f"\n{self.source}\n") for pattern in _INCLUSIONS)
 
 
-def plain(inline: Token) -> str:
-    words = (
-        " " if child.type in _BREAKS else child.content
-        for child in inline.children or ()
-        if child.type in ("text", "code_inline", "math_inline", *_BREAKS)
-    )
-    return "".join(words)
-
-
 def is_quoted(before: str) -> bool:
     """Whether what follows is a mention, a label on a screen or another page's title, not the author's own wording."""
     return before.count('"') % 2 == 1 or any(before.rfind(left) > before.rfind(right) for left, right in _QUOTES)
@@ -163,50 +150,6 @@ def located(text: str, matches: Iterator[re.Match[str]], line: int = 1) -> Itera
         line += text.count("\n", counted, match.start())
         counted = match.start()
         yield line, match
-
-
-def children_by_line(inline: Token) -> Iterator[tuple[int, Token]]:
-    """Each child with the number of line ends before it, which the parser doesn't record."""
-    children, source = inline.children or [], inline.content
-    hidden = source.count("\n") - sum(child.type in _BREAKS for child in children)
-    offset = cursor = 0
-    for child in children:
-        if not hidden:
-            yield offset, child
-            offset += child.type in _BREAKS
-            continue
-        # A code span, tag or link runs over a line end, so follow the children through the source.
-        words = ["\n"] if child.type in _BREAKS else ["["] if child.type == "link_open" else child.content.split()
-        start = None
-        for word in words:
-            found = source.find(word, cursor, cursor + _LOOK_AHEAD + len(word))
-            if found < 0 or (child.type == "text" and start is not None and "\n" in source[cursor:found]):
-                break
-            offset += source.count("\n", cursor, found)
-            start = offset if start is None else start
-            offset += word == "\n"
-            cursor = found + len(word)
-        yield offset if start is None else start, child
-
-
-def _prose(inline: Token) -> str:
-    children = inline.children or []
-    if len(children) == 1 and children[0].type == "text":
-        return children[0].content.replace("\n", " ")
-    parts, reached, in_code = [], 0, False
-    for offset, child in children_by_line(inline):
-        if offset > reached:
-            parts.append("\n" * (offset - reached))
-            reached = offset
-        if child.type == "text":
-            parts.append(CODE if in_code else child.content.replace("\n", " "))
-        elif child.type == "html_inline":
-            tag = _HTML_CODE.match(child.content)
-            in_code = not tag[1] if tag else in_code
-            parts.append(CODE)
-        else:
-            parts.append(_MARKS.get(child.type, ""))
-    return "".join(parts)
 
 
 def _verbatim_lines(source: str) -> set[int]:

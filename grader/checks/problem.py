@@ -63,6 +63,8 @@ class Fault(NamedTuple):
 
 def _excerpt(text: str) -> str:
     """Keeps both ends, since two long paths or sentences tend to differ at one of them."""
+    if len(text) > 10 * _LONGEST_EXCERPT:
+        text = text[: 5 * _LONGEST_EXCERPT] + text[-5 * _LONGEST_EXCERPT :]
     text = one_line(text)
     half = _LONGEST_EXCERPT // 2
     return text if len(text) <= _LONGEST_EXCERPT else f"{text[:half]}…{text[-half:]}"

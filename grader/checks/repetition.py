@@ -7,7 +7,8 @@
 | A long paragraph that stands in two sections | note |
 | A doubled word, such as `the the` or `をを` | minor |
 
-Changelogs may repeat themselves, and so may parallel sections, as in an API reference, and the steps of a procedure.
+Changelogs and templates may repeat themselves, and so may parallel sections, as in an API reference,
+and the steps of a procedure.
 
 Fails:
 
@@ -51,7 +52,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.checks.page import CODE, Page, Passage, located
+from grader.checks.page import Page, Passage, located
 from grader.checks.problem import Fault, Problem
 
 ITEM = Fault(
@@ -89,13 +90,14 @@ WORD = Fault(
 _SHORTEST_ITEM, _SHORTEST_SENTENCE, _SHORTEST_PARAGRAPH = 4, 28, 150
 _SENTENCE = re.compile(r"\S(?:[^.!?。]|[.!?](?=\S))*+[.!?。]?")
 _DOUBLED = re.compile(
-    r" (the|an?|to|of|and|for|with|be|are|from|by|can|will|as|or|is|in)[ \n]\1(?= [a-zA-Z\ufffc])|をを"
+    r" (the|an?|to|of|and|for|with|be|are|from|by|can|will|as|or|is)[ \n]\1(?= [a-zA-Z\ufffc\ufff9])|をを"
 )
 _MARKUP = re.compile(r"\{[{%:]|:::|^(?:[<|]|!!!|\?\?\?|===|\$\$|///)", re.M)
 _LETTER = re.compile(r"[^\W\d_]")
 _CONTEXT = 20
+_VERBS_WITH_TO = ("talk", "speak", "go", "connect", "listen", "refer", "access", "write", "subscribe", "ed", "ing")
 _SIMPLE_ITEM = ["inline", "list_item_close"]
-_FILLER = re.compile(r"\{[{%]|^\| \||\.\.\.|…|^(?:TBD|TODO|N/A)")
+_FILLER = re.compile(r"\{[{%]|^\| \||\.\.\.|…|<[^<>]{1,80}>|\$[a-z]|^(?:TBD|TODO|N/A)")
 _GROUP_LABEL = re.compile(r"(?:\| ){3}\|$|^\*\*[^*]++\*\*$|:$")
 _MAY_RECUR = re.compile(r"\S{1,30}[:：] |(?:Click|Press|Select|Run|Wait|Repeat|Save|Restart)\b")
 _WORD = re.compile(r"[a-z]{4,}|[ァ-ヺー]{3,}|[一-龠]{2}")
@@ -109,7 +111,7 @@ class _Use(NamedTuple):
 
 def check(page: Page) -> Iterator[Problem]:
     yield from _doubled_words(page)
-    if page.is_changelog:
+    if page.is_changelog or page.is_template:
         return
     yield from _items_and_rows(page)
     paragraphs = [
@@ -120,13 +122,13 @@ def check(page: Page) -> Iterator[Problem]:
         and not _MARKUP.search(passage.token.content)
     ]
     yield from _sentences(page, paragraphs)
-    if not page.is_template:
-        yield from _distant_paragraphs(page, paragraphs)
+    yield from _distant_paragraphs(page, paragraphs)
 
 
 def _doubled_words(page: Page) -> Iterator[Problem]:
     for line, match in located(page.prose, _DOUBLED.finditer(page.prose)):
-        yield WORD.at(line + match[0].count("\n"), page.language, text=page.around(match, _CONTEXT))
+        if match[1] != "to" or not page.sides(match, _CONTEXT)[0].endswith(_VERBS_WITH_TO):
+            yield WORD.at(line + match[0].count("\n"), page.language, text=page.around(match, _CONTEXT))
 
 
 def _items_and_rows(page: Page) -> Iterator[Problem]:
@@ -159,7 +161,8 @@ def _repeats(entries: list[tuple[int, str]], *, only_adjacent: bool) -> Iterator
         if counts[text] != 2:
             continue
         if text in last and _says_something(text):
-            if last[text] == index - 1 or not (only_adjacent or _MAY_RECUR.match(text)):
+            adjacent = last[text] == index - 1
+            if adjacent or not (only_adjacent or _MAY_RECUR.match(text)):
                 yield line, text
         last[text] = index
 
@@ -196,10 +199,8 @@ def _is_slip(sentence: str, earlier: _Use, use: _Use) -> bool:
 
 
 def _is_prose(sentence: str, passage: Passage) -> bool:
-    return (
-        len(sentence.encode()) >= _SHORTEST_SENTENCE
-        and len(passage.prose.replace(CODE, "").encode()) >= _SHORTEST_SENTENCE
-    )
+    """Long enough to be no formula, in a paragraph that is more than an image or code."""
+    return len(sentence.encode()) >= _SHORTEST_SENTENCE and len(passage.prose) >= _SHORTEST_SENTENCE // 3
 
 
 def _distant_paragraphs(page: Page, paragraphs: list[Passage]) -> Iterator[Problem]:

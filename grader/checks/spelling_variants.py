@@ -60,11 +60,10 @@ _REACH = 80
 def check(page: Page) -> Iterator[Problem]:
     if page.is_changelog:
         return
-    found = list(_variants(page, _ENGLISH_WORD, spellings.english_key))
+    yield from _variants(page, _ENGLISH_WORD, spellings.english_key)
     if not page.prose.isascii():
-        found += _variants(page, _KATAKANA_WORD, spellings.katakana_key)
-        found += _variants(page, spellings.OKURIGANA, spellings.okurigana_key)
-    yield from found
+        yield from _variants(page, _KATAKANA_WORD, spellings.katakana_key)
+        yield from _variants(page, spellings.OKURIGANA, spellings.okurigana_key)
 
 
 def _variants(page: Page, word: re.Pattern[str], key: Callable[[str], str]) -> Iterator[Problem]:
@@ -83,7 +82,7 @@ def _variants(page: Page, word: re.Pattern[str], key: Callable[[str], str]) -> I
         usual, *others = sorted(lines, key=lambda form: (-len(lines[form]), lines[form][0]))
         for form in others:
             # In a fixed order, so that the message stays the same when the other spelling comes to prevail.
-            one, other = sorted((usual, form))
+            one, other = sorted(spellings.DICTIONARY_FORMS.get(each, each) for each in (usual, form))
             yield VARIANT.at(lines[form][0], page.language, one=one, other=other)
 
 

@@ -108,19 +108,25 @@ EMPTY_SECTION = Fault(
 _HTML_HEADING = re.compile(r"<[hH][1-6]\b")
 _BRANCH = re.compile(r"\{%-? ?(?:if|else|tab)|\{\{[<%] ?tab|<Tab|^=== |\{tab|^::: ?(?:zone|moniker)|\]\(#tab/", re.M)
 # A heading that is a sentence, a link or a value is its own content, and names in code are stacked to share one text.
-_STATEMENT = re.compile(r"[\[`<(!。]|\{\{|[:：] ?\S|\.$|^(?:\S++ ){5}|^[^ ]{20}|(?:ます|です|さい)$")
-_MOST_EMPTY = 3
+_STATEMENT = re.compile(r"[\[`<(!。]|\{\{|[:：] ?\S|\.$|\d{4}|^(?:\S++ ){5}|^[^ ]{20}|(?:ます|です|さい)$")
+_CAPTION = re.compile(r"\w\.[a-z]|\(|^(?:Example|Output|Result|Note|例|出力|実行結果)")
+_MOST_EMPTY = _HABIT = 3
 
 
 def check(page: Page) -> Iterator[Problem]:
-    yield from fences.check(page)
     yield from tables.check(page)
+    if unclosed := list(fences.check(page)):
+        yield from unclosed
+        return  # some headings are lost in code, and some code is taken for headings
     headings = [heading for heading in page.headings if not heading.nested and heading.text]
     # Neither tabs nor conditions show all their headings at once, and HTML headings are not in the outline.
     if not _BRANCH.search(page.source) and not _HTML_HEADING.search(page.source):
         yield from _title(page, headings)
-        for parent, children in _families(headings).items():
-            yield from _family(page, parent, children)
+        if not page.is_changelog:
+            yield from _skipped_levels(page, headings)
+            for parent, children in _families(headings).items():
+                yield from numbering.check(page, parent, children)
+                yield from _same_headings(page, parent, children)
     if not (page.is_template or page.is_changelog or page.is_fragment):
         yield from _empty_sections(page, headings)
 
@@ -131,9 +137,10 @@ def _title(page: Page, headings: list[Heading]) -> Iterator[Problem]:
     if any(token.type == "admonition_open" for token in page.tokens):
         return  # MkDocs, which takes a title from its navigation
     levels = [heading.level for heading in headings]
-    if len(levels) > 1 and min(levels) > 1 and min(levels[1:]) <= levels[0]:
+    if len(levels) > 1 and min(levels) == min(levels[1:]) == 2:
         first = next(number for number, line in enumerate(page.lines, 1) if line.strip())
-        yield NO_TITLE.at(first, page.language)
+        if not page.lines[first - 1].lstrip().startswith(("<", "![", "[![")):  # a logo serves as a title
+            yield NO_TITLE.at(first, page.language)
 
 
 def _families(headings: list[Heading]) -> dict[Heading | None, list[Heading]]:
@@ -147,32 +154,38 @@ def _families(headings: list[Heading]) -> dict[Heading | None, list[Heading]]:
     return families
 
 
-def _family(page: Page, parent: Heading | None, children: list[Heading]) -> Iterator[Problem]:
-    if page.is_changelog:
-        return
-    first = children[0]
-    if parent and first.level > parent.level + 1 and not page.has_inclusions:
-        marks = "#" * (parent.level + 1)
-        yield SKIPPED_LEVEL.at(first.line, page.language, heading=first.text, parent=parent.text, marks=marks)
-    yield from numbering.check(page, parent, children)
+def _skipped_levels(page: Page, headings: list[Heading]) -> Iterator[Problem]:
+    skips: dict[tuple[int, int], list[tuple[Heading, Heading]]] = {}
+    for parent, heading in pairwise(headings):
+        if heading.level > parent.level + 1 and not page.has_inclusions:
+            skips.setdefault((parent.level, heading.level), []).append((parent, heading))
+    for alike in skips.values():
+        # The same skip again and again is one habit, and is named once.
+        for parent, heading in alike if len(alike) < _HABIT else alike[:1]:
+            marks = "#" * (parent.level + 1)
+            yield SKIPPED_LEVEL.at(heading.line, page.language, heading=heading.text, parent=parent.text, marks=marks)
+
+
+def _same_headings(page: Page, parent: Heading | None, children: list[Heading]) -> Iterator[Problem]:
     written = [page.tokens[child.position + 1].content for child in children]
     # Several repeats are a pattern, such as an "Example" after each entry.
     if parent and len(set(written)) == len(written) - 1 and not page.is_template:
         repeated = Counter(written).most_common(1)[0][0]
         second = children[written.index(repeated, written.index(repeated) + 1)]
-        yield SAME_HEADING.at(second.line, page.language, heading=second.text, parent=parent.text)
+        if not _CAPTION.search(second.text):
+            yield SAME_HEADING.at(second.line, page.language, heading=second.text, parent=parent.text)
 
 
 def _empty_sections(page: Page, headings: list[Heading]) -> list[Problem]:
     end = Heading(len(page.lines) + 1, 0, "", len(page.tokens), nested=False)
     empty = [heading for heading, following in pairwise([*headings, end]) if _is_empty(page, heading, following)]
-    # A site fills a page that is only a title, and a run of bare headings is a list.
-    if len(headings) == 1 or len(empty) > max(_MOST_EMPTY, len(headings) / 2):
+    # A run of bare headings is a list, and the first heading is a title, below which a site may put the content.
+    if len(empty) > max(_MOST_EMPTY, len(headings) / 2):
         return []
     return [
         EMPTY_SECTION.at(heading.line, page.language, heading=heading.text)
         for heading in empty
-        if heading.position and not _STATEMENT.search(page.tokens[heading.position + 1].content)
+        if heading is not headings[0] and not _STATEMENT.search(page.tokens[heading.position + 1].content)
     ]
 
 

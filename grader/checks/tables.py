@@ -42,9 +42,10 @@ def check(page: Page) -> Iterator[Problem]:
         if passage.token.content.startswith("|"):
             header, _, rest = passage.token.content.partition("\n")
             delimiter = rest.partition("\n")[0].strip()
-            if _DELIMITER.fullmatch(delimiter) and not _PREPROCESSED.search(header):
-                if len(_cells(_CODE_SPAN.sub("x", header))) != len(_cells(delimiter)):
-                    yield NOT_A_TABLE.at(passage.line, page.language, row=header)
+            if not _DELIMITER.fullmatch(delimiter) or _PREPROCESSED.search(header):
+                continue
+            if len(_cells(_CODE_SPAN.sub("x", header))) != len(_cells(delimiter)):
+                yield NOT_A_TABLE.at(passage.line, page.language, row=header)
 
 
 def _ragged_rows(page: Page, start: int, end: int) -> Iterator[Problem]:

@@ -6,7 +6,8 @@ from html import unescape
 from itertools import pairwise
 from urllib.parse import unquote
 
-from grader.checks.page import CODE, Page, children_by_line, located
+from grader.checks.inline import CODE, children_by_line
+from grader.checks.page import Page, located
 from grader.checks.problem import Fault, Link, Problem
 from grader.checks.slugs import has_anchor
 
@@ -24,7 +25,7 @@ NO_FOOTNOTE = Fault(
 )
 
 _NOT_LOCAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
-_TEMPLATE_SYNTAX = re.compile(r"[{}<>$*|`\"]|^[@~%:(\[]|\.\.\.|…|::")
+_TEMPLATE_SYNTAX = re.compile(r"[{}<>$*|`\"]|^[@~%:(\[]|\.\.\.|…|::|^[A-Z_]*_(?:URL|LINK|HERE)$")
 _HTML_TARGET = re.compile(
     r"""<(?:a|img|source|video)\s(?:[^<>]{0,500}?\s)?(?:href|src)=["']([^"'<>]{1,2000})["']""", re.I
 )
@@ -33,7 +34,9 @@ _HTML_UNSEEN = re.compile(
 )
 _LABELLED = re.compile(r"(?<![A-Za-z0-9_\]\\])\[([^\[\]]{1,200})\]\[([^\[\]]{0,200})\](?![\[(])")
 _FOOTNOTE = re.compile(r"\[\^([\w-]{1,50})\](?![*+:])")
+_ESCAPED = re.compile(r"\\\[(\^[\w-]{1,50})")
 _DEFINITION = re.compile(r"\[([^\[\]\n]{1,200})\]:")
+_LONGEST_TARGET = 2000
 _WORDS = re.compile(r"[^\W\d]{2}")
 
 
@@ -41,7 +44,11 @@ def local_links(page: Page, anchors: Collection[str]) -> Iterator[Link]:
     """All but those that the page itself satisfies, and those that a template fills in."""
     for link in _all_links(page):
         target = link.target
-        if not target or _NOT_LOCAL.match(target) or _TEMPLATE_SYNTAX.search(unquote(target)):
+        if (
+            not 0 < len(target) <= _LONGEST_TARGET
+            or _NOT_LOCAL.match(target)
+            or _TEMPLATE_SYNTAX.search(unquote(target))
+        ):
             continue
         if target[0] != "#" or not has_anchor(anchors, target[1:]):
             yield link
@@ -74,9 +81,9 @@ def check(page: Page) -> Iterator[Problem]:
     if "]()" in page.source:
         yield from _empty_links(page)
     if "[^" in page.prose and not page.has_inclusions:
-        defined = _defined_labels(page)
+        defined = _defined_labels(page) | set(map(_label, _ESCAPED.findall(page.source)))
         for line, match in located(page.prose, _FOOTNOTE.finditer(page.prose)):
-            if _label(f"^{match[1]}") not in defined and f"\\{match[0][:-1]}" not in page.lines[line - 1]:
+            if _label(f"^{match[1]}") not in defined:
                 yield NO_FOOTNOTE.at(line, page.language, label=match[0])
 
 
@@ -97,12 +104,13 @@ def undefined_labels(page: Page) -> Iterator[Link]:
     for passage in page.passages:
         if "][" not in passage.prose or "\\[" in passage.token.content or "\\]" in passage.token.content:
             continue
+        written = {label or text for text, label in _LABELLED.findall(passage.token.content)}
         for line, match in located(passage.prose, _LABELLED.finditer(passage.prose), passage.line):
             label = match[2] or match[1]
             # `[1][2]` cites and `[a-z][0-9]` matches; code as its own label is a reference to an API.
             if CODE in label or "{" in label or not (_WORDS.search(match[1]) or CODE in match[1]):
                 continue
-            if _label(label) not in defined and label in passage.token.content:
+            if _label(label) not in defined and label in written:
                 yield Link(f"[{label}]", line)
 
 
