@@ -24,8 +24,10 @@ from grader.pipeline import strip as _strip
 from grader.pipeline.results import CheckResult, GradeResult, PlanResult, StripResult
 from grader.pipeline.selection import Selection
 from grader.project.project import Project
+from grader.project.scaffold import Scaffold, scaffold
+from grader.reports.html import write_report
 
-__all__ = ["GradeError", "apply", "check", "dismiss", "estimate", "fix", "plan", "run", "strip"]
+__all__ = ["GradeError", "apply", "check", "dismiss", "estimate", "fix", "init", "plan", "report", "run", "strip"]
 
 AnyPath = str | PathLike[str]
 
@@ -154,3 +156,16 @@ def strip(*paths: AnyPath, dry_run: bool = False, **where: Unpack[Where]) -> Str
     project, selection = _open(paths, where)
     with project:
         return _strip.strip(project, selection, dry_run=dry_run)
+
+
+def report(*paths: AnyPath, output: AnyPath | None = None, **where: Unpack[Where]) -> Path:
+    """`grade report`. Returns where the page was written."""
+    project, selection = _open(paths, where)
+    with project:
+        result = _check.check(project, selection, _check.Gate())
+        return write_report(result, project, None if output is None else project.start / output)
+
+
+def init(cwd: AnyPath = ".") -> Scaffold:
+    """`grade init`."""
+    return scaffold(Path(cwd))
