@@ -41,7 +41,7 @@ def assert_parsed_as_stock(text):
 
 def test_the_shortcuts_change_no_commonmark_example():
     for example in node():
-        assert_parsed_as_stock(example.replace("→", "\t").removesuffix("\n"))
+        assert_parsed_as_stock(example.replace("→", "\t").replace("\xa0", " ").removesuffix("\n"))
 
 
 @seeded
