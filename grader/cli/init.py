@@ -50,6 +50,7 @@ def _changes(done: "Scaffold") -> Iterator[str]:
             yield f"  Findings are kept in .grades/, so that {' and '.join(found.publishers)} won't publish them"
     else:
         yield f"Kept {shown(FILE_NAME)} as it is"
+        yield from (f"Created {shown(path)}" for path in done.created)
 
     if done.package and done.scripts:
         yield f"Added scripts to {shown(done.package)}"
@@ -73,7 +74,7 @@ def _next_steps(done: "Scaffold") -> Iterator[str]:
         "grade run --agent MODEL": "a full review; sends the documents to MODEL, such as openai/gpt-5",
         "grade report": "read the findings in a browser",
         gate: "the gate: every document must be reviewed, current and passing",
-        "grade check --since main": "the gate for changed documents only, to adopt it gradually",
+        "grade check --since BRANCH": "the gate for changed documents only, to adopt it gradually",
     }
     width = max(map(len, steps))
     yield "Next:"

@@ -16,11 +16,12 @@ from grader.project.settings import FILE_NAME
 from grader.project.tree import Tree
 from grader.storage.files import check_writable, read_bytes, write_bytes
 
-SCHEMA_NAME = "grade.schema.json"
+# Without ".json", so that the project's formatter and site generator pass it over.
+SCHEMA_NAME = ".grade.schema"
 PACKAGE_NAME = "package.json"
 
 _HERE = Path(__file__).parent
-_PLAIN_IN_YAML = re.compile(r"(?:/|[a-zA-Z]{4})[\w./-]*(?<!null)(?<!true)(?<!false)", re.IGNORECASE)
+_PLAIN_IN_YAML = re.compile(r"(?!(?:null|true|false)$)[a-z/][\w./-]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ def scaffold(start: Path | None = None) -> Scaffold:
     new: dict[str, bytes] = {}
     if not os.path.lexists(root / FILE_NAME):
         new[FILE_NAME] = _settings_text(found).encode()
-        if not os.path.lexists(root / SCHEMA_NAME):
-            new[SCHEMA_NAME] = (_HERE / SCHEMA_NAME).read_bytes()
+    wants_schema = bool(new) or SCHEMA_NAME in files.text(FILE_NAME)
+    if wants_schema and not os.path.lexists(root / SCHEMA_NAME):
+        new[SCHEMA_NAME] = (_HERE / "grade.schema.json").read_bytes()
 
     here = "/".join(project.start.relative_to(root).parts)
     packages = (join(folder, PACKAGE_NAME) for folder in (*ancestors(here), *found.homes))
@@ -61,7 +63,7 @@ def scaffold(start: Path | None = None) -> Scaffold:
         write_bytes(root, path, data)
     if package and spliced.added:
         write_bytes(root, package, spliced.text.encode(errors="surrogateescape"))
-    return Scaffold(root, list(new), found if new else None, package, spliced.added, spliced.gated)
+    return Scaffold(root, list(new), found if FILE_NAME in new else None, package, spliced.added, spliced.gated)
 
 
 def _project(project: Project) -> Project:

@@ -41,7 +41,9 @@ def survey(tree: Tree) -> Survey:
     for folder in dict.fromkeys(map(dirname, chosen)):
         build = build_of(files, folder)
         pages = next((path for path in paths if f"{folder}/".startswith(f"{path}/")), "")
-        builds[build, max(pages, build.folder, key=len) if _holds(build.folder, folder) else pages or "docs"] = None
+        # A generator found anywhere in one of `paths` speaks for all of it: translations often borrow its settings.
+        built = build.folder if _holds(build.folder, folder) else join(dirname(build.folder), "docs")
+        builds[build, pages or built] = None
 
     mdx: list[str] = []
     sidecar: list[str] = []

@@ -4,7 +4,7 @@ import re
 
 _SYNTAX = r"[\\`*_\[\]<>&|~$]"
 # GitHub acts on these after rendering, so a backslash doesn't stop it. Only code is left alone.
-_ACTIVE = r"@[\w/.-]+|#\d+|GH-\d+|(?<=\w)://|www\.|:[a-z_+-][a-z0-9_+-]*:"
+_ACTIVE = r"@[\w/.-]+|#\d+|GH-\d+|(?:[a-z]{0,8}://|www\.)[\w./%-]*|:[a-z_+-][a-z0-9_+-]*:"
 _SPECIAL = re.compile(rf"((?:{_ACTIVE})+)|{_SYNTAX}", re.ASCII | re.IGNORECASE)
 
 

@@ -13,7 +13,7 @@ from grader.grading.similarity import similar
 from grader.pipeline.results import CheckedDocument, CheckResult, ShownFinding
 from grader.project.project import Project
 from grader.reports.page import ASSETS, TEMPLATES, render_page
-from grader.reports.problems import worst_documents_first
+from grader.reports.problems import remedy_parts, worst_documents_first
 from grader.reports.prose import Prose, render_prose
 from grader.storage.files import work_dir, write_bytes
 
@@ -95,7 +95,9 @@ def _document(checked: CheckedDocument, project: Project) -> dict[str, object]:
         "categories": list(grade.categories.items()) if grade else [],
         "graded": list(grade.levels) if grade else [],
         "outdated": list(checked.outdated.items()),
-        "failures": [{"reason": failure.reason, "remedy": failure.remedy} for failure in checked.failures],
+        "failures": [
+            {"reason": failure.reason, "remedy": remedy_parts(failure.remedy)} for failure in checked.failures
+        ],
         "groups": [
             {"place": place, "findings": [finding._asdict() for finding in members]}
             for place in sorted(by_place)

@@ -9,6 +9,7 @@ from grader.reports.escaping import code, escaped
 from grader.reports.problems import (
     headline,
     printable,
+    remedy_parts,
     repository_folder,
     worst_documents_first,
 )
@@ -58,10 +59,14 @@ def _section(document: CheckedDocument, folder: str) -> str:
         count = plural(len(document.findings), "finding")
         return f"<details><summary>\n\n✅ {title} · {count}\n\n</summary>\n\n{_table(document)}\n\n</details>"
     reasons = "\n".join(
-        f"- ❌ {escaped(_short(failure.reason).rstrip('.'))}. To mend it: {code(printable(failure.remedy))}"
+        f"- ❌ {escaped(_short(failure.reason).rstrip('.'))}. To mend it: {_remedy(failure.remedy)}"
         for failure in document.failures
     )
     return "\n\n".join(filter(None, [f"### {title}", reasons, _table(document)]))
+
+
+def _remedy(remedy: str) -> str:
+    return "".join(code(part) if at % 2 else escaped(part) for at, part in enumerate(remedy_parts(remedy)))
 
 
 def _table(document: CheckedDocument) -> str:

@@ -25,6 +25,7 @@ GATE_RULES = {
 
 # Controls move a terminal's cursor, and XML forbids most of them, as it does surrogates and the last two.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_COMMAND = re.compile(r"(\bgrade (?:run|fix|dismiss|strip)\b(?: (?:'[^']*'|[^ ;()])+)*)")
 
 
 class Problem(NamedTuple):
@@ -99,6 +100,11 @@ def finding_problems(path: str, findings: Iterable[ShownFinding]) -> Iterator[Pr
             message,
             _digest(path, rule, message, seen[rule, message]),
         )
+
+
+def remedy_parts(remedy: str) -> list[str]:
+    """Words and commands by turns, words first."""
+    return _COMMAND.split(printable(remedy))
 
 
 def headline(documents: tuple[CheckedDocument, ...]) -> str:

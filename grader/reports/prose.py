@@ -47,7 +47,7 @@ def _title(document: Document) -> str:
 
 
 def _block(token: Token, mark: str, lines: list[str]) -> str:
-    if token.hidden:
+    if token.hidden or (token.type == "definition" and not mark):
         return ""
     if token.type == "inline":
         return "".join(map(_inline, token.children or ()))
@@ -55,7 +55,8 @@ def _block(token: Token, mark: str, lines: list[str]) -> str:
         start = f' start="{int(token.attrs["start"])}"' if "start" in token.attrs else ""
         return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}{start}{mark}>"
     if token.nesting:  # an admonition or a footnote
-        return "</blockquote>" if token.nesting < 0 else f'<blockquote{mark}><p class="source">{escape(token.info)}</p>'
+        label = escape(f"[^{token.info}]" if token.type == "footnote_open" else token.info)
+        return "</blockquote>" if token.nesting < 0 else f'<blockquote{mark}><p class="source">{label}</p>'
     if token.type in ("fence", "code_block"):
         return f"<pre{mark}>{escape(token.content.rstrip())}</pre>"
     source = "\n".join(lines[slice(*token.map)]) if token.map and token.type == "definition" else token.content

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from grader.reports import formats
 from grader.reports.escaping import escaped, verbatim
+from grader.reports.problems import remedy_parts
 from tests.reports.sample import AWKWARD, AWKWARD_PATH, MIXED, STATUSES, document, finding, result
 
 NODE_MODULES = Path(__file__).parents[1] / "node" / "node_modules"
@@ -173,6 +174,11 @@ def test_any_text_renders_as_itself(text):
         assert page.text.strip().removeprefix("h").strip() == f"x {text}"
         assert page.tags <= {"p", "code", "table", "thead", "tbody", "tr", "th", "td"}
         assert not any(re.search(r"@[a-z0-9]|#\d", part) for part in page.outside_code)
+
+
+def test_a_remedys_commands_are_set_apart_whole():
+    remedy = "grade fix 'a (1); b.md' (or accept one: grade dismiss a.md ID --reason TEXT)"
+    assert remedy_parts(remedy)[1::2] == ["grade fix 'a (1); b.md'", "grade dismiss a.md ID --reason TEXT"]
 
 
 def test_the_summary_fits_a_comment_and_says_what_it_leaves_out(render):

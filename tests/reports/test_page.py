@@ -183,6 +183,8 @@ def test_the_keyboard_reaches_everything(visit):
     for key in "jjjk":
         page.keyboard.press(key)
     expect(page.locator(".lit")).to_have_text("four")
+    page.click("#down")
+    expect(page.locator(".card:focus")).to_contain_text("It ends before it starts.")
     page.keyboard.press("n")
     expect(page.locator(".failures")).to_contain_text("grade run docs/stale.md")
     page.keyboard.press("Escape")
@@ -197,6 +199,9 @@ def test_language_and_theme_follow_the_browser_until_chosen(visit):
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 25)")
     page.click("#theme")
     page.click("#language")
+    expect(page.locator(".card")).to_contain_text("line 3")
+    # A private window doesn't always keep a file's storage over a reload, so it is carried over here.
+    page.add_init_script(f"Object.assign(localStorage, {page.evaluate('() => JSON.stringify(localStorage)')})")
     page.reload()
     expect(page.locator(".card")).to_contain_text("line 3")
     expect(page.locator("body")).to_have_css("background-color", "rgb(246, 246, 243)")

@@ -1,6 +1,8 @@
 import json
 
+import jsonschema
 import pytest
+import yaml
 
 from grader.errors import FileError
 from grader.project.project import Project
@@ -26,6 +28,7 @@ DOCUSAURUS_2 = '{"dependencies": {"@docusaurus/core": "^2.4.1"}}'
         ({"mkdocs.yml": "site_name: x", "docs/a.md": PAGE}, ["docs"], [], ["/docs/"]),
         ({"mkdocs.yml": "docs_dir: '手引き: 2' # ours", "手引き: 2/a.md": PAGE}, ["手引き: 2"], [], ["/手引き: 2/"]),
         ({"mkdocs.yml": "docs_dir: ./true/", "true/a.md": PAGE}, ["true"], [], ["/true/"]),
+        ({"docs/en/mkdocs.yml": "", "docs/en/a.md": PAGE, "docs/ja/a.md": PAGE}, ["docs"], [], ["/docs/"]),
         ({"book.toml": "[book]", "src/a.md": PAGE}, ["src"], [], ["/src/"]),
         ({".vitepress/config.ts": "srcDir: 'pages',", "pages/a.md": PAGE}, ["pages"], [], ["*"]),
         ({"docs/.vitepress/config.ts": "", "docs/a.md": PAGE}, ["docs"], [], ["/docs/"]),
@@ -50,6 +53,16 @@ def test_the_commented_settings_work_once_uncommented(tmp_path):
     file.write_text("\n".join(line[2:] if line.startswith(keys) else line for line in lines))
     settings = Project.open(tmp_path).settings
     assert (settings.default_agents, settings.viewpoints.only) == (("reviewer",), ("checks",))
+
+
+def test_the_settings_point_editors_to_a_schema_that_they_meet(tmp_path):
+    scaffold(write_tree(tmp_path, {"mkdocs.yml": "", "docs/a.md": PAGE}))
+    text = (tmp_path / "grade.yaml").read_text()
+    schema = json.loads((tmp_path / text.splitlines()[0].partition("$schema=")[2]).read_bytes())
+    jsonschema.validate(yaml.safe_load(text), schema)
+    assert "sidecar" in schema["properties"]
+    (tmp_path / ".grade.schema").unlink()
+    assert scaffold(tmp_path).created == [".grade.schema"]
 
 
 def test_a_changelog_is_not_graded(tmp_path):

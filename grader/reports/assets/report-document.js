@@ -1,7 +1,8 @@
 // One document, with its findings in the margin.
 
 function documentHead(doc) {
-  const failure = ({ reason, remedy }) => h("li", {}, h("span", {}, reason), " ", h("code", {}, remedy));
+  const failure = ({ reason, remedy }) =>
+    h("li", {}, h("b", {}, reason), " → ", remedy.map((part, at) => (at % 2 ? h("code", {}, part) : part)));
   return [
     h("nav", { id: "steps" }),
     h("div", { class: "heading" },
@@ -9,9 +10,10 @@ function documentHead(doc) {
         h("h1", { tabindex: -1, lang: doc.lang || undefined }, doc.title || doc.path),
         h("p", { class: "facts" }, standing(doc), h("span", { class: "muted" }, doc.path)),
       ),
-      h("div", { class: "scores" },
+      // Without a total, the categories count only some of their viewpoints, and would flatter.
+      doc.score !== null && h("div", { class: "scores" },
         doc.categories.map(([name, score]) => h("div", {}, h("b", {}, score), name)),
-        doc.score !== null && h("div", { class: "total" }, h("b", {}, doc.score), say("score")),
+        h("div", { class: "total" }, h("b", {}, doc.score), say("score")),
       ),
     ),
     doc.failures.length > 0 && h("section", { class: "failures major" }, h("h2", {}, say("misses")), h("ul", {}, doc.failures.map(failure))),

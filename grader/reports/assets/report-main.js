@@ -5,6 +5,7 @@ const fill = (id, ...children) => byId(id).replaceChildren(...h("div", {}, child
 
 function filter(changes) {
   history.replaceState(null, "", address(changes));
+  showsAllRows = false;
   readAddress();
   drawView();
 }
@@ -34,6 +35,10 @@ function filterBar() {
     choice("viewpoint", "allViewpoints", DATA.rules.map(([rule]) => [rule, rule])),
     choice("status", "allStatuses", ["misses", "meets", ...STATUSES].map((key) => [key, say(key)])),
     h("button", { id: "clear", type: "button", click: clear }, say("clear")),
+    openDocument() && findings.length > 0 && [
+      h("button", { type: "button", "aria-label": say("previousFinding"), title: say("previousFinding"), click: () => move(-1) }, "↑"),
+      h("button", { id: "down", type: "button", click: () => move(1) }, `↓ ${say("nextFinding")}`),
+    ],
   ];
 }
 
@@ -47,6 +52,11 @@ function drawView() {
   const doc = openDocument();
   if (doc) fill("steps", steps(doc));
   fill("view", doc ? documentView(doc) : overview());
+  layOut();
+}
+
+function layOut() {
+  fitHeatMap();
   alignCards();
 }
 
@@ -62,9 +72,11 @@ function drawPage() {
   drawView();
 }
 
+let lastStop;
+
 function move(by) {
   const stops = [...document.querySelectorAll(".stop")];
-  const stop = stops[Math.max(stops.indexOf(document.activeElement) + by, 0)] ?? byId("all");
+  const stop = stops[Math.max(stops.indexOf(lastStop) + by, 0)] ?? byId("all");
   stop?.focus({ preventScroll: true });
   stop?.scrollIntoView({ block: "center" });
 }
@@ -100,7 +112,10 @@ addEventListener("hashchange", () => {
   scrollTo(0, 0);
   (row ?? document.querySelector("h1")).focus();
 });
-addEventListener("resize", alignCards);
+addEventListener("resize", layOut);
+addEventListener("focusin", ({ target }) => {
+  if (target.matches(".stop")) lastStop = target;
+});
 byId("language").addEventListener("click", () => {
   language = preference("language", language === "ja" ? "en" : "ja");
   drawPage();

@@ -50,6 +50,14 @@ function overview() {
   );
 }
 
+/** The column headings can stick to the top only where the table needn't scroll sideways. */
+function fitHeatMap() {
+  const scroller = document.querySelector(".scroller");
+  scroller?.classList.toggle("fits", scroller.firstElementChild.offsetWidth <= scroller.clientWidth);
+  const sticks = getComputedStyle(byId("filters")).position === "sticky";
+  scroller?.style.setProperty("--filters-height", `${sticks ? byId("filters").offsetHeight : 0}px`);
+}
+
 function showAllRows() {
   showsAllRows = true;
   drawView();
