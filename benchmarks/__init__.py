@@ -1,0 +1,1 @@
+"""Measures `grade` against its targets and its peers. See docs/performance.md."""
