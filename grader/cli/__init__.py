@@ -65,7 +65,9 @@ def grade(ctx: click.Context, folder: Path | None) -> None:
 
 
 def main() -> None:
-    # Documents are Unicode whatever the locale says.
+    # Documents, and the file names that their links spell, are Unicode whatever the locale says.
+    if sys.getfilesystemencoding() == "ascii":
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "grader", *sys.argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -81,7 +81,8 @@ def test_a_symlinked_document_is_graded_once(space):
 
 
 def test_from_a_subfolder_in_an_ascii_locale(space):
-    space.write("文書/手 順.md", "# 手順\n\nTODO\n")
+    space.write("文書/手 順.md", "# 手順\n\nTODO\n\n## 次\n\n[次](次.md)\n")
+    space.write("文書/次.md", "# 次\n\n本文。\n")
     environment = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
     def grade(*arguments):
@@ -89,5 +90,6 @@ def test_from_a_subfolder_in_an_ascii_locale(space):
         return subprocess.run(command, cwd=space.root / "文書", env=environment, capture_output=True, check=True).stdout
 
     assert "\n手 順.md:" in "\n" + grade("run", ".").decode()
+    assert "rule=links" not in space.read("文書/手 順.md")
     task = json.loads(grade("plan", ".", "--format", "json"))["tasks"][0]
     assert "File: 文書/手 順.md" in space.read(f"文書/{task['task']}")
