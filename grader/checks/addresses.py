@@ -81,6 +81,8 @@ class Addresses:
             wanted = follow(parent(path), address)
         if wanted is None or build.makes_pages or _GITHUB_PAGE.match(address):
             return False
+        if ".md." in address:  # such as page.md.html: a build's own notation
+            return False
         if build.generator:
             if build.generator.own_urls and not self._names_a_source(address, wanted, build.folder):
                 return False

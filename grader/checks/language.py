@@ -13,5 +13,5 @@ def message_language(prose: str, setting: str | None) -> str:
     """Any language but Japanese gets English messages."""
     if setting:
         return "ja" if _JAPANESE.match(setting.strip()) else "en"
-    sample = "".join(prose[:_SAMPLE].split())
+    sample = "".join(prose[:: len(prose) // _SAMPLE + 1].split())
     return "ja" if sum(map(len, _KANA.findall(sample))) > _LEAST_KANA * len(sample) else "en"

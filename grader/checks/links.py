@@ -69,6 +69,7 @@ from grader.checks.addresses import MARKDOWN, Addresses
 from grader.checks.files import Files, follow, parent
 from grader.checks.problem import Fault, Inspection, Link, Problem, shortlist
 from grader.checks.slugs import has_anchor
+from grader.checks.titles import NO_TITLE
 
 NO_FILE = Fault(
     "links",
@@ -130,6 +131,10 @@ class Site:
         return shortlist(
             fault.at(link.line, inspection.language, target=unquote(link.target)) for link, fault in faults
         )
+
+    def excuses(self, path: str, problem: Problem) -> bool:
+        """Whether the site mends one of `Inspection.problems`: its navigation gives every page a title."""
+        return problem.message in (NO_TITLE.en, NO_TITLE.ja) and bool(self._addresses.build_of(parent(path)).generator)
 
     def _fault(self, path: str, target: str, inspection: Inspection) -> Fault | None:
         if target[0] == "[":

@@ -31,7 +31,7 @@ WRONG_PARENT = Fault(
 _NUMBERED = re.compile(
     r"(?P<word>(?:step|phase|part|chapter|section|stage|example|ステップ|手順|フェーズ|例) ?|第|\(|)"
     r"(?P<number>\d{1,2}(?:[.-]\d{1,2}){0,5})"
-    r"(?:(?P<unit>[章節条部])|[.:)、]\s?(?!\d)|\s|$)",
+    r"(?:(?P<unit>[章節条部])|[.:)、](?![,~-])\s?(?!\d)|\s|$)",
     re.I,
 )
 _LONGEST_GAP = 3  # beyond it the numbers are codes or quantities

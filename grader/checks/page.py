@@ -109,9 +109,9 @@ class Page:
         """A match in `prose` with the words beside it, fit for a message."""
         before, after = self.sides(match, reach)
         if len(before) == reach:
-            before = before.lstrip(ascii_letters)
+            before = "…" + before.lstrip(ascii_letters).lstrip()
         if len(after) == reach:
-            after = after.rstrip(ascii_letters)
+            after = after.rstrip(ascii_letters).rstrip() + "…"
         return (before + match[0] + after).replace(CODE, "…").replace(LINK_START, "").replace(LINK_END, "")
 
     @cached_property

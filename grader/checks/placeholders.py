@@ -76,7 +76,7 @@ _SPOKEN_OF = re.compile(
     r" ?(?:(?:comments?|items?|markers?|marks?|entries|status|labels?|values?|placeholders?|or|and|means)\b"
     r"|[/、をやがはのでに]|と[しい書記]|など|等|また)"
 )
-_AN_EXAMPLE = re.compile(r"(?:例[:：]|e\.g\.,?|such as|like) ?$")
+_AN_EXAMPLE = re.compile(r"(?:例[:：]|e\.g\.,?|such as|like) ?$|(?:[\"”]|etermined) \($")
 _MOST_LOREM = 3
 
 

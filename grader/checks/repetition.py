@@ -98,7 +98,7 @@ _CONTEXT = 20
 _VERBS_WITH_TO = ("talk", "speak", "go", "connect", "listen", "refer", "access", "write", "subscribe", "ed", "ing")
 _SIMPLE_ITEM = ["inline", "list_item_close"]
 _FILLER = re.compile(r"\{[{%]|^\| \||\.\.\.|…|<[^<>]{1,80}>|\$[a-z]|^(?:TBD|TODO|N/A)")
-_GROUP_LABEL = re.compile(r"(?:\| ){3}\|$|^\*\*[^*]++\*\*$|:$")
+_GROUP_LABEL = re.compile(r"^\|[^|]++(?:\| )++\|$|^\*\*[^*]++\*\*$|:$")
 _MAY_RECUR = re.compile(r"\S{1,30}[:：] |(?:Click|Press|Select|Run|Wait|Repeat|Save|Restart)\b")
 _WORD = re.compile(r"[a-z]{4,}|[ァ-ヺー]{3,}|[一-龠]{2}")
 
@@ -133,6 +133,7 @@ def _doubled_words(page: Page) -> Iterator[Problem]:
 
 def _items_and_rows(page: Page) -> Iterator[Problem]:
     groups: list[list[tuple[int, str]]] = []
+    steps: list[Problem] = []
     for position, token in enumerate(page.tokens):
         kind = token.type
         if kind in ("bullet_list_open", "ordered_list_open", "tbody_open"):
@@ -147,7 +148,14 @@ def _items_and_rows(page: Page) -> Iterator[Problem]:
             for line, text in _repeats(groups.pop(), only_adjacent=kind == "ordered_list_close"):
                 if line not in page.verbatim:
                     fault = ROW if kind == "tbody_close" else ITEM
-                    yield fault.at(line, page.language, heading=page.section_of(line), text=text)
+                    problem = fault.at(line, page.language, heading=page.section_of(line), text=text)
+                    if kind == "ordered_list_close":
+                        steps.append(problem)
+                    else:
+                        yield problem
+    # Where several numbered lists repeat an item, the numbers stand for cases, such as a function's overloads.
+    if len(steps) == 1:
+        yield from steps
 
 
 def _repeats(entries: list[tuple[int, str]], *, only_adjacent: bool) -> Iterator[tuple[int, str]]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from urllib.parse import unquote
 
 ANY = "*"  # among a page's anchors: it has more than can be seen
@@ -27,11 +28,12 @@ def normal(anchor: str) -> str:
     return anchor.lower() if anchor.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", anchor)).lower()
 
 
-def slugs(heading: str) -> set[str]:
+@lru_cache(maxsize=10_000)
+def slugs(heading: str) -> frozenset[str]:
     """One by each generator's rule, since the same file is often read through two of them."""
     text = heading.lower()
     if _PLAIN.fullmatch(text):
-        return {text.replace(" ", "-")}
+        return frozenset({text.replace(" ", "-")})
     text = unicodedata.normalize("NFC", text)
     words = _NOT_WORD.sub("", text)
     github = words.replace(" ", "-")
@@ -51,7 +53,7 @@ def slugs(heading: str) -> set[str]:
         _BEFORE_LETTER.sub("", "-".join(_NOT_PANDOC.sub("", text).split())),  # Pandoc
         text.replace(" ", "-"),  # markdown-it-anchor
     }
-    return {normal(slug) for slug in made if slug}
+    return frozenset(normal(slug) for slug in made if slug)
 
 
 def has_anchor(anchors: Collection[str], fragment: str) -> bool:

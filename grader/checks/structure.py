@@ -8,7 +8,7 @@
 | A section number that repeats, skips or doesn't continue its parent's | minor |
 | A heading more than one level below the one before, or twice under one parent | minor |
 | An empty section | minor |
-| Sections without a title above them or in the frontmatter | note |
+| Sections with no title above them, in the frontmatter or from a site's navigation | note |
 
 Templates may have empty sections. Version numbers are not section numbers.
 
@@ -76,16 +76,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.checks import fences, numbering, tables
+from grader.checks import fences, numbering, tables, titles
 from grader.checks.page import Heading, Page
 from grader.checks.problem import Fault, Problem
 
-NO_TITLE = Fault(
-    "structure",
-    "note",
-    "The document has sections but no title; add a top-level heading that says what it is about.",
-    "文書に節はありますがタイトルがありません。内容を表す最上位の見出しを追加してください。",
-)
 SKIPPED_LEVEL = Fault(
     "structure",
     "minor",
@@ -121,7 +115,7 @@ def check(page: Page) -> Iterator[Problem]:
     headings = [heading for heading in page.headings if not heading.nested and heading.text]
     # Neither tabs nor conditions show all their headings at once, and HTML headings are not in the outline.
     if not _BRANCH.search(page.source) and not _HTML_HEADING.search(page.source):
-        yield from _title(page, headings)
+        yield from titles.check(page, headings)
         if not page.is_changelog:
             yield from _skipped_levels(page, headings)
             for parent, children in _families(headings).items():
@@ -129,18 +123,6 @@ def check(page: Page) -> Iterator[Problem]:
                 yield from _same_headings(page, parent, children)
     if not (page.is_template or page.is_changelog or page.is_fragment):
         yield from _empty_sections(page, headings)
-
-
-def _title(page: Page, headings: list[Heading]) -> Iterator[Problem]:
-    if page.document.metadata or page.is_fragment or page.is_template or page.is_changelog or page.has_inclusions:
-        return
-    if any(token.type == "admonition_open" for token in page.tokens):
-        return  # MkDocs, which takes a title from its navigation
-    levels = [heading.level for heading in headings]
-    if len(levels) > 1 and min(levels) == min(levels[1:]) == 2:
-        first = next(number for number, line in enumerate(page.lines, 1) if line.strip())
-        if not page.lines[first - 1].lstrip().startswith(("<", "![", "[![")):  # a logo serves as a title
-            yield NO_TITLE.at(first, page.language)
 
 
 def _families(headings: list[Heading]) -> dict[Heading | None, list[Heading]]:

@@ -25,7 +25,7 @@ NO_FOOTNOTE = Fault(
 )
 
 _NOT_LOCAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
-_TEMPLATE_SYNTAX = re.compile(r"[{}<>$*|`\"]|^[@~%:(\[]|\.\.\.|…|::|^[A-Z_]*_(?:URL|LINK|HERE)$")
+_TEMPLATE_SYNTAX = re.compile(r"[{}<>$*|`\"]|^[@~%:(\[]|\.\.\.|…|::|^(?:[A-Z]++_)++[A-Z]++$")
 _HTML_TARGET = re.compile(
     r"""<(?:a|img|source|video)\s(?:[^<>]{0,500}?\s)?(?:href|src)=["']([^"'<>]{1,2000})["']""", re.I
 )

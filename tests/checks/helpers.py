@@ -20,5 +20,7 @@ def site_with(root, files):
 
 def all_problems(root, text, path="guide.md", others=None):
     inspection = inspection_of(text, path)
-    problems = [*inspection.problems, *site_with(root, {**(others or {}), path: text}).problems(path, inspection)]
+    site = site_with(root, {**(others or {}), path: text})
+    problems = [problem for problem in inspection.problems if not site.excuses(path, problem)]
+    problems += site.problems(path, inspection)
     return sorted(problems, key=lambda problem: problem.line)

@@ -17,7 +17,7 @@ def severities(root, body, others=SETUP, path="docs/guide.md"):
         *("setup.md", "./setup.md#first-run", "setup", "setup.html#first-run", "setup/", "api/", "api/index.html"),
         *("/docs/setup.md", "/setup#first-run", "img/a.png?raw=true", "img", "../docs/s%65tup.md", "setup.md#L3-L5"),
         *("https://example.com/none", "mailto:a@example.com", "//example.com/a", "/elsewhere/", "../../issues", "#"),
-        *("{{site.url}}/a.md", "$BASE/a.md", "@site/a.md", "#top", "#/route", "?tab=1", "YOUR_URL"),
+        *("{{site.url}}/a.md", "$BASE/a.md", "@site/a.md", "#top", "#/route", "?tab=1", "YOUR_URL", "later.md.nolink"),
     ],
 )
 def test_sound_or_unknowable_links(tmp_path, target):
@@ -111,6 +111,7 @@ def test_anchors_by_each_rule(tmp_path, heading, fragment):
         ({"mkdocs.yml": ""}, "docs/ja/guide.md", "[a](setup.md#初回)"),
         ({"docs/conf.py": ""}, "docs/guide.md", "[a](#label-on-another-page) [b](a-label)"),
         ({"website/docusaurus.config.js": ""}, "docs/deep/guide.md", "[a](api/index.md) [b](a-slug)"),
+        ({".gitbook.yaml": "", "website/docusaurus.config.ts": ""}, "docs/deep/guide.md", "[a](api/index.md)"),
         ({"hugo.toml": "", "static/img/b.png": ""}, "docs/guide.md", "![a](../../img/b.png) [b](../slug/)"),
         ({"_config.yml": ""}, "docs/guide.md", "[a](../2020/01/post.html)"),
         ({".gitignore": "/docs/generated/\n"}, "docs/guide.md", "[a](generated/cli.md)"),
@@ -132,6 +133,12 @@ def test_a_missing_source_or_image_is_missing_on_any_site(tmp_path, settings):
 @pytest.mark.parametrize("path", ["docs/_partial.md", "docs/includes/a.md", ".github/PULL_REQUEST_TEMPLATE.md"])
 def test_links_of_partials_and_templates_start_elsewhere(tmp_path, path):
     assert severities(tmp_path, "[a](gone.md)", path=path) == []
+
+
+def test_a_site_gives_its_pages_titles(tmp_path):
+    untitled = "Text.\n\n## One\n\nText.\n\n## Two\n\nText.\n"
+    assert [problem.rule for problem in all_problems(tmp_path / "plain", untitled)] == ["structure"]
+    assert all_problems(tmp_path / "site", untitled, others={"mkdocs.yml": ""}) == []
 
 
 def test_resolve_gives_files_inside_the_root(tmp_path):
