@@ -17,6 +17,8 @@ from grader.pipeline.results import GradedDocument, GradeResult
 from grader.pipeline.run import RunOptions
 from grader.pipeline.standing import Standing
 from grader.project.project import Project
+from grader.storage.files import check_writable
+from grader.storage.store import sidecar_path
 from grader.tracing.spans import recording, span
 
 RUN_FOLDER = "run"
@@ -122,6 +124,9 @@ class _Session:
             viewpoints = standing.to_grade(self._only, changed_only=not again)
             if not viewpoints:  # another run has graded it meanwhile
                 return commit(project, stored, standing, standing.review)
+
+            # Better to learn now than after paying for the answers.
+            check_writable(project.root, sidecar_path(path) if project.store.uses_sidecar(stored.document) else path)
 
             def on_answer(share: float) -> None:
                 self._under_way[path] = min(self._under_way.get(path, 0) + share * 0.9, 0.95)
