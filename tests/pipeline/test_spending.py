@@ -59,3 +59,9 @@ def test_max_cost_stops_within_the_limit_and_the_next_run_asks_only_for_the_rest
         assert len(server.requests) == 6 * 7
     assert "tokens in" in finished.stdout
     assert space.cli("check").exit_code == 0
+
+
+def test_nothing_is_spent_on_a_document_that_cannot_be_written(space):
+    (space.root / "doc.md").chmod(0o444)
+    agent = Scripted()
+    assert (space.run(agent).documents[0].error, agent.asked) == ("doc.md: is read-only", [])
