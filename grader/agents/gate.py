@@ -116,7 +116,7 @@ class Gate:
 
     def rate_limited(self, sent_at: float) -> None:
         self._is_limited = True
-        if self._refused_since is None:
+        if self._refused_since is None:  # else it is a window that must pass, whatever the width
             self._narrow(_AFTER_RATE_LIMIT, sent_at)
         # A call that has been running for a while got through.
         if self._refused_since is None or any(now() - call.started > 1 for call in self._calls):
