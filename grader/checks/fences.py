@@ -29,7 +29,8 @@ STRAY = Fault(
 )
 
 _OPENER = re.compile(r"^(`{3,}+|~{3,}+) ?[A-Za-z][^`\n]*+$", re.M)
-_TEXT = re.compile(r"\n\n(?:#{2,6} \S|[A-Z][a-z]*+,?(?: [^\s=(){};]++){3}|[ぁ-ヺ一-龠])")
+_HEADING = re.compile(r"\n\n#{2,6} \S")
+_SENTENCE = re.compile(r"\n\n(?:[A-Z][a-z]*+,?(?: [^\s=(){};]++){3}|[ぁ-ヺ一-龠])")
 _HOLDS_MARKDOWN = ("md", "markdown", "{")
 
 
@@ -47,10 +48,17 @@ def _fault(fence: Token) -> Fault | None:
     if is_unclosed_fence(fence):
         if not fence.content.strip():
             return STRAY
-        return SWALLOWS_TEXT if _TEXT.search("\n" + fence.content) else UNCLOSED
+        return _by_harm(fence, fence.content)
     # The next block's closing fence closed this one.
     if fence.markup in fence.content and not fence.info.strip().startswith(_HOLDS_MARKDOWN):
         for opener in _OPENER.finditer(fence.content):
             if opener[1] == fence.markup:
-                return SWALLOWS_TEXT if _TEXT.search("\n" + fence.content[: opener.start()]) else UNCLOSED
+                return _by_harm(fence, fence.content[: opener.start()])
     return None
+
+
+def _by_harm(fence: Token, code: str) -> Fault:
+    """Sentences may belong in a block that names no programming language."""
+    holds_text = fence.info.strip() in ("", "text", "txt", "md", "markdown")
+    swallowed = _HEADING.search(f"\n{code}") or (not holds_text and _SENTENCE.search(code))
+    return SWALLOWS_TEXT if swallowed else UNCLOSED

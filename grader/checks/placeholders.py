@@ -96,7 +96,7 @@ def check(page: Page) -> Iterator[Problem]:
         in_table = "|" in page.lines[line - 1][:_NEAR]
         if is_quoted(before) or not _is_placeholder(match[0], before, after, listed=in_heading or in_table):
             continue
-        text = page.lines[line - 1] if in_table else page.around(match, _NEAR // 3)
+        text = page.lines[line - 1] if in_table else page.around(match, _NEAR // 4)
         heading = page.section_of(line)
         if (
             index
@@ -115,6 +115,8 @@ def _is_placeholder(mark: str, before: str, after: str, *, listed: bool) -> bool
     if mark[0] == "[":
         return not before.endswith("]") and not after.startswith(("[", "("))
     if _continues_word(before[-1:]) or _continues_word(after[:1]) or _AN_EXAMPLE.search(before):
+        return False
+    if after.startswith("()"):  # Go's context.TODO()
         return False
     if mark.lower() == "lorem ipsum":
         return after.startswith(" dolor")

@@ -99,7 +99,11 @@ _VERBS_WITH_TO = ("talk", "speak", "go", "connect", "listen", "refer", "access",
 _SIMPLE_ITEM = ["inline", "list_item_close"]
 _FILLER = re.compile(r"\{[{%]|^\| \||\.\.\.|…|<[^<>]{1,80}>|\$[a-z]|^(?:TBD|TODO|N/A)")
 _GROUP_LABEL = re.compile(r"^\|[^|]++(?:\| )++\|$|^\*\*[^*]++\*\*$|:$")
-_MAY_RECUR = re.compile(r"\S{1,30}[:：] |(?:Click|Press|Select|Run|Wait|Repeat|Save|Restart)\b")
+# A speaker's reply, a step, a branch, or a row so short that it is a value in a series.
+_MAY_RECUR = re.compile(
+    r"\S{1,30}[:：] |(?:Click|Press|Select|Run|Wait|Repeat|Save|Restart|If|Else|Then)\b|(?=.*\|).{1,30}$"
+)
+_SEQUENCE = re.compile(r"flow|steps|process|procedure|sequence|algorithm|example|手順|フロー|流れ|例", re.I)
 _WORD = re.compile(r"[a-z]{4,}|[ァ-ヺー]{3,}|[一-龠]{2}")
 
 
@@ -145,7 +149,11 @@ def _items_and_rows(page: Page) -> Iterator[Problem]:
             simple = [inner.type for inner in page.tokens[position + 2 : position + 5 : 2]] == _SIMPLE_ITEM
             groups[-1].append((token.map[0] + 1, page.tokens[position + 2].content if simple else ""))
         elif kind in ("bullet_list_close", "ordered_list_close", "tbody_close"):
-            for line, text in _repeats(groups.pop(), only_adjacent=kind == "ordered_list_close"):
+            entries = groups.pop()
+            ordered = kind == "ordered_list_close" or (
+                entries and _SEQUENCE.search(page.section_of(entries[0][0])[:200])
+            )
+            for line, text in _repeats(entries, only_adjacent=bool(ordered)):
                 if line not in page.verbatim:
                     fault = ROW if kind == "tbody_close" else ITEM
                     problem = fault.at(line, page.language, heading=page.section_of(line), text=text)
@@ -161,7 +169,7 @@ def _items_and_rows(page: Page) -> Iterator[Problem]:
 def _repeats(entries: list[tuple[int, str]], *, only_adjacent: bool) -> Iterator[tuple[int, str]]:
     """What stands exactly twice. More often than that, it is a filler or a pattern."""
     counts = Counter(text for _, text in entries)
-    # Entries may come again under another group's label, as may a step or a speaker's reply.
+    # Entries may come again under another group's label.
     if len(counts) < len(entries) and any(_GROUP_LABEL.search(text) for text in counts):
         only_adjacent = True
     last: dict[str, int] = {}

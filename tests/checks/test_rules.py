@@ -48,7 +48,7 @@ CASES = {
         "| a | b |\n|---|---|\n§| Limit | TBD |\n| State | TODO |\n",
         "§期限：未定\n\n§保存期間は30日（要確認）。\n",
         "日程が未定の場合は TODO: で明示する。準備中の機能は使えない。\n",
-        'Build a TODO app. Write `TODO:` or "TBD".\n\n> TODO: quoted\n\n## TODO\n\n- Paint it\n',
+        'Build a TODO app with context.TODO(). Write `TODO:` or "TBD".\n\n> TODO: quoted\n\n## TODO\n\n- Paint it\n',
         "# Report template\n\nOwner: TBD\n",
     ],
     "repetition": [
@@ -56,7 +56,9 @@ CASES = {
         "- [Guide](a.md)\n- [Guide](b.md)\n\nText.\n\n- [Guide](a.md)\n",
         "1. Click Next.\n2. Accept.\n3. Click Next.\n",
         "- Linux\n  - Supported\n- macOS\n  - Supported\n",
-        "| a | b |\n|---|---|\n| Free | 7 |\n| Paid | 30 |\n§| Free | 7 |\n",
+        "| a | b |\n|---|---|\n| Free | Kept for seven days only |\n| Paid | 30 |\n§| Free | Kept for seven days only |\n",
+        "| op | gas |\n|---|---|\n| LOAD | 3 |\n| ADD | 3 |\n| LOAD | 3 |\n",
+        "## Message flow\n\n- Server sends a job\n- Client replies\n- Server sends a job\n",
         "| a | b |\n|---|---|\n| Read | |\n| Ann | yes |\n| Write | |\n| Ann | yes |\n",
         "1. Stop the job.\n§2. Stop the job.\n",
         "Backups run every night at two.\nThey are kept.\n§Backups run every night at two.\n",
@@ -92,6 +94,8 @@ def test_findings_are_on_the_marked_lines(rule, text):
     [
         ("structure", "```sh\nls\n\n## Next\n", "major"),
         ("structure", "```sh\nls\n", "minor"),
+        ("structure", "```sh\nls\n\nThen run the other one.\n", "major"),
+        ("structure", "```\nDear all,\n\nThe new release is out today.\n", "minor"),
         ("structure", "Text.\n\n```\n", "minor"),
         ("placeholders", "## Restoring\n\nTBD\n", "major"),
         ("placeholders", "## Restoring\n\nTODO: add a picture\n\nPress Restore.\n", "minor"),
