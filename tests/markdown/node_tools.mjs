@@ -1,6 +1,14 @@
 // Reads {tool, options, files: [{path, text}]} on stdin and prints one result per file, null where the tool fails.
 import { readFileSync } from "node:fs";
 
+// The page as a tree, without positions, comments of ours, or the line breaks between blocks.
+function shown(key, value) {
+  if (key === "position" || key === "data") return undefined;
+  if (key !== "children") return value;
+  const ours = (node) => node.type === "mdxFlowExpression" && /^\/\* specdojo:finding [^*]*\*\/$/.test(node.value);
+  return value.filter((node) => !ours(node) && node.value !== "\n");
+}
+
 const tools = {
   async prettier({ path, text }, options) {
     const prettier = await import("prettier");
@@ -10,7 +18,9 @@ const tools = {
     const { compile } = await import("@mdx-js/mdx");
     const names = ["remark-frontmatter", "remark-gfm", "remark-math"];
     const remarkPlugins = await Promise.all(names.map(async (name) => (await import(name)).default));
-    return String(await compile(text, { remarkPlugins }));
+    let page;
+    await compile(text, { remarkPlugins, rehypePlugins: [() => (tree) => void (page = JSON.stringify(tree, shown))] });
+    return page;
   },
 };
 

@@ -92,9 +92,3 @@ def node(tool=None, files=(), **options):
         check=True,
     )
     return json.loads(done.stdout)
-
-
-def without_comments(compiled):
-    """Compiled MDX without the empty expression and the line break that each comment leaves."""
-    code = re.sub(r"/\* ?specdojo:finding id=T.*?\*/", "", compiled)
-    return re.sub(r'"\\n"|[\s,\[\]{}]|(?<=_jsx)s|jsxs? as _jsxs?', "", code)

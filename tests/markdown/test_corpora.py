@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from grader.grading.findings import Record, tally
-from tests.markdown.support import assert_round_trip, node, on_every_line, read, without_comments
+from tests.markdown.support import assert_round_trip, node, on_every_line, read
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_real_mdx_compiles_to_the_same_page(corpus):
     before = node("mdx", [(document.path, document.data.decode()) for document in documents])
     after = node("mdx", [(document.path, document.render(on_every_line(document)).decode()) for document in documents])
     compiled = [(document.path, old, new) for document, old, new in zip(documents, before, after, strict=True) if old]
-    assert [path for path, old, new in compiled if without_comments(new or "") != without_comments(old)] == []
+    assert [path for path, old, new in compiled if new != old] == []
     print(f"{len(compiled)} MDX files compiled")
 
 

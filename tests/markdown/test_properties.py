@@ -27,7 +27,9 @@ def ungraded(data, path):
 
 
 def without_examples(text):
-    return "specdojo:finding WORD" not in text or not any(mark in text for mark in ("</div>\n", "</Note>\n", "$$", "unclosed"))
+    return "specdojo:finding WORD" not in text or not any(
+        mark in text for mark in ("</div>\n", "</Note>\n", "$$", "unclosed")
+    )
 
 
 documents = strategies.texts().filter(without_examples)

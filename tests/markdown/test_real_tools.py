@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from grader.grading.findings import Record
-from tests.markdown.support import AWKWARD, finding, graded, node, on_every_line, read, without_comments
+from tests.markdown.support import AWKWARD, finding, graded, node, on_every_line, read
 from tests.markdown.test_places import ONE_PIECE, ONE_PIECE_IN_MDX
 
 UNTIDY = """---
@@ -91,7 +91,7 @@ def test_mdx_compiles_to_the_same_page():
     files += pieces(ONE_PIECE_IN_MDX, ".mdx")
     after = node("mdx", [(path, graded(text, path).decode()) for path, text in files])
     assert all(after)
-    assert list(map(without_comments, after)) == list(map(without_comments, node("mdx", files)))
+    assert after == node("mdx", files)
 
 
 def build_site(mkdocs, folder, files):
