@@ -13,6 +13,7 @@ _PAGES = (*MARKDOWN, ".rst", ".ipynb", ".html", ".adoc")
 _INDEXES = ("index.md", "README.md", "_index.md", "index.mdx", "readme.md")
 _STATIC = ("", "static", "public")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
+_BUILT = (".zip", ".gz", ".pdf", ".epub", ".xml", ".json", ".txt")  # downloads and feeds that a build may add
 _LOCALE = r"(?:ja|jp|zh|ko|kr|fr|de|es|pt|ru|it|tr|uk|pl|nl|vi|id|fa|ar|he|hi|bn|th|cs|sv|hu|en)(?:[-_][A-Za-z]{2,4})?"
 _LOCALE_FOLDER = re.compile(rf"(?<![^/]){_LOCALE}/")
 _LOCALE_SUFFIX = re.compile(rf"\.({_LOCALE})\.mdx?$")
@@ -84,6 +85,8 @@ class Addresses:
         if ".md." in address:  # such as page.md.html: a build's own notation
             return False
         if build.generator:
+            if address.endswith(_BUILT):
+                return False
             if build.generator.own_urls and not self._names_a_source(address, wanted, build.folder):
                 return False
             if _LOCALE_SUFFIX.search(path) or "i18n/" in path or self._is_made_from_another(wanted):
@@ -104,11 +107,11 @@ class Addresses:
         endings = (f".en.{extension}", f".{extension}.jinja", f".{extension}.in", ".ipynb", ".py", ".rst")
         return any(self._files.find(stem + ending) for ending in endings)
 
-    def may_be_translated(self, path: str, address: str) -> bool:
-        """Whether the reader may be sent to another language's page than the file that was found."""
+    def may_have_other_anchors(self, path: str, address: str) -> bool:
+        """Whether the page may be built by slug rules unknown here, or shown in another language than was found."""
         found = self.find(path, address)
         if not found or not self.build_of(parent(path)).generator:
-            return False
+            return address.endswith(".html")
         if _LOCALE_SUFFIX.search(path):
             return not _LOCALE_SUFFIX.search(found.path)
         return _LOCALE_FOLDER.findall(path) != _LOCALE_FOLDER.findall(found.path)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from grader.checks.page import Page
 from grader.checks.slugs import ANY, normal, slugs
@@ -16,6 +17,7 @@ _HTML_HEADING = re.compile(r"<[hH][1-6]\b[^<>]{0,300}>((?:[^<]|<(?!/?[hH][1-6]))
 _TAG = re.compile(r"<[^<>]*+>")
 # A heading that this parser takes for code or HTML is still one in a content tab or a container.
 _INDENTED_HEADING = re.compile(r"^[ \t]*+#{1,6} ?([^\n]++)", re.M)
+_LONGEST_PARENT = 100
 _TEMPLATED = re.compile(r"\{[{%]")
 _EMOJI = re.compile(r":[a-z][a-z0-9_+-]{1,60}:")
 _COMPONENT = re.compile(r"^<[A-Z][a-z]\w*+[^<>]{0,500}/>|^\{\{[<%][^{}\n]{1,300}\}\}$", re.M)
@@ -38,9 +40,19 @@ def anchors_of(page: Page) -> frozenset[str]:
             if repeat := seen[slug]:
                 anchors |= {f"{slug}-{repeat}", f"{slug}_{repeat}"}
             seen[slug] += 1
+    anchors.update(_qualified(page, seen))
     if page.has_inclusions or not page.passages or _COMPONENT.search(page.source) or any(map(_TEMPLATED.search, texts)):
         anchors.add(ANY)
     return frozenset(anchors)
+
+
+def _qualified(page: Page, seen: Counter[str]) -> Iterator[str]:
+    """Some builders, such as that of the Rails guides, put the parent's slug before a repeated one."""
+    for parent, children in page.families.items():
+        for child in children:
+            for slug in slugs(child.text):
+                if parent and seen[slug] > 1:
+                    yield from (f"{prefix}-{slug}" for prefix in slugs(parent.text[:_LONGEST_PARENT]))
 
 
 def _heading_texts(page: Page) -> list[str]:

@@ -150,7 +150,7 @@ class Site:
         if not fragment or entry.kind != "file" or not entry.path.endswith(MARKDOWN):
             return None
         anchors = self._anchors_of(entry.path)
-        if anchors is None or has_anchor(anchors, fragment) or self._addresses.may_be_translated(path, address):
+        if anchors is None or has_anchor(anchors, fragment) or self._addresses.may_have_other_anchors(path, address):
             return None
         return NO_ANCHOR
 

@@ -115,6 +115,22 @@ class Page:
         return (before + match[0] + after).replace(CODE, "…").replace(LINK_START, "").replace(LINK_END, "")
 
     @cached_property
+    def outline(self) -> list[Heading]:
+        return [heading for heading in self.headings if not heading.nested and heading.text]
+
+    @cached_property
+    def families(self) -> dict[Heading | None, list[Heading]]:
+        """The headings directly below each one."""
+        families: dict[Heading | None, list[Heading]] = {}
+        above: list[Heading] = []
+        for heading in self.outline:
+            while above and above[-1].level >= heading.level:
+                above.pop()
+            families.setdefault(above[-1] if above else None, []).append(heading)
+            above.append(heading)
+        return families
+
+    @cached_property
     def title(self) -> str:
         named = self.document.metadata.get("title")
         return named if isinstance(named, str) else self.headings[0].text if self.headings else ""

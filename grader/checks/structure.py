@@ -112,28 +112,17 @@ def check(page: Page) -> Iterator[Problem]:
     if unclosed := list(fences.check(page)):
         yield from unclosed
         return  # some headings are lost in code, and some code is taken for headings
-    headings = [heading for heading in page.headings if not heading.nested and heading.text]
+    headings = page.outline
     # Neither tabs nor conditions show all their headings at once, and HTML headings are not in the outline.
     if not _BRANCH.search(page.source) and not _HTML_HEADING.search(page.source):
         yield from titles.check(page, headings)
         if not page.is_changelog:
             yield from _skipped_levels(page, headings)
-            for parent, children in _families(headings).items():
+            for parent, children in page.families.items():
                 yield from numbering.check(page, parent, children)
                 yield from _same_headings(page, parent, children)
     if not (page.is_template or page.is_changelog or page.is_fragment):
         yield from _empty_sections(page, headings)
-
-
-def _families(headings: list[Heading]) -> dict[Heading | None, list[Heading]]:
-    families: dict[Heading | None, list[Heading]] = {}
-    above: list[Heading] = []
-    for heading in headings:
-        while above and above[-1].level >= heading.level:
-            above.pop()
-        families.setdefault(above[-1] if above else None, []).append(heading)
-        above.append(heading)
-    return families
 
 
 def _skipped_levels(page: Page, headings: list[Heading]) -> Iterator[Problem]:
@@ -160,20 +149,26 @@ def _same_headings(page: Page, parent: Heading | None, children: list[Heading]) 
 
 def _empty_sections(page: Page, headings: list[Heading]) -> list[Problem]:
     end = Heading(len(page.lines) + 1, 0, "", len(page.tokens), nested=False)
-    empty = [heading for heading, following in pairwise([*headings, end]) if _is_empty(page, heading, following)]
-    # A run of bare headings is a list, and the first heading is a title, below which a site may put the content.
+    empty = [
+        heading
+        for before, heading, following in zip(headings, headings[1:], [*headings[2:], end], strict=False)
+        if _is_empty(page, before, heading, following)
+    ]
+    # A run of bare headings is a list. The first heading is a title, below which a site may put the content.
     if len(empty) > max(_MOST_EMPTY, len(headings) / 2):
         return []
     return [
         EMPTY_SECTION.at(heading.line, page.language, heading=heading.text)
         for heading in empty
-        if heading is not headings[0] and not _STATEMENT.search(page.tokens[heading.position + 1].content)
+        if not _STATEMENT.search(page.tokens[heading.position + 1].content)
     ]
 
 
-def _is_empty(page: Page, heading: Heading, following: Heading) -> bool:
+def _is_empty(page: Page, before: Heading, heading: Heading, following: Heading) -> bool:
+    is_parents_text = before.position + 3 == heading.position and 1 < before.level < heading.level
     return (
-        following.level <= heading.level
+        not (is_parents_text and following.level <= before.level)
+        and following.level <= heading.level
         and following.position == heading.position + 3
         and page.tokens[heading.position].markup.startswith("#")
     )

@@ -11,7 +11,7 @@ def test_examples_fail_and_pass_as_they_say(rule):
     for outcome, text in examples:
         problems = manual.problems_of(text)
         assert {problem.rule for problem in problems} == ({rule} if outcome == "Fails" else set()), text
-        assert all(problem.message.isascii() == text.isascii() for problem in problems)
+        assert all(problem.message.endswith("。") != text.isascii() for problem in problems)
 
 
 def test_the_page_is_up_to_date():

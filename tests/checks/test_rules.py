@@ -33,6 +33,7 @@ CASES = {
         "---\ntitle: T\n---\n## A\n\nText.\n\n## B\n\nText.\n",
         "# T\n\n§## A\n\n## B\n\n### C\n\nText.\n\n§## D\n",
         "# T\n\n## `a()`\n## `b()`\n\nText.\n\n## C\n\n<!-- filled by the build -->\n",
+        "# T\n\n## Description\n\n### Lists users\n\n## Options\n\nNone.\n",
         "# Report template\n\n## A\n\n## B\n",
         "| a | b |\n|---|---|\n| 1 | 2 |\n§| 1 | 2 | 3 |\n§| 4 | 5 | 6 |\n| `a|b` | c \\| d |\n| 7 | 8 | |\n",
         "| a | b | c |\n|---|---|---|\n§| 1 | 2 |\n| Group |\n",
@@ -56,7 +57,8 @@ CASES = {
         "- [Guide](a.md)\n- [Guide](b.md)\n\nText.\n\n- [Guide](a.md)\n",
         "1. Click Next.\n2. Accept.\n3. Click Next.\n",
         "- Linux\n  - Supported\n- macOS\n  - Supported\n",
-        "| a | b |\n|---|---|\n| Free | Kept for seven days only |\n| Paid | 30 |\n§| Free | Kept for seven days only |\n",
+        "| a | b |\n|---|---|\n| Free | Kept for just seven days |\n| Paid | 30 |\n"
+        "§| Free | Kept for just seven days |\n",
         "| op | gas |\n|---|---|\n| LOAD | 3 |\n| ADD | 3 |\n| LOAD | 3 |\n",
         "## Message flow\n\n- Server sends a job\n- Client replies\n- Server sends a job\n",
         "| a | b |\n|---|---|\n| Read | |\n| Ann | yes |\n| Write | |\n| Ann | yes |\n",
