@@ -80,4 +80,4 @@ def _next_steps(done: "Scaffold") -> Iterator[str]:
     yield "Next:"
     yield from (f"  {step:<{width}}  {purpose}" for step, purpose in steps.items())
     if done.found:
-        yield "To gate without any agent, uncomment `only: [checks]` in grade.yaml, and the line above it."
+        yield "To gate without any agent, uncomment the last two lines of grade.yaml, then: grade run"
