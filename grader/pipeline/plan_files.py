@@ -87,6 +87,8 @@ class PlanFolder:
                 if (file.name == MANIFEST or file.name.endswith((TASK_SUFFIX, ANSWER_SUFFIX))) and not keep(file.name):
                     file.unlink(missing_ok=True)
             self.file("").rmdir()
+            if not self._folder.endswith(_FOLDER_SUFFIX):
+                self.file("").parent.rmdir()  # the document's folder, if this was all that it held
 
 
 class Plans:

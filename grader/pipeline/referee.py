@@ -92,7 +92,9 @@ def settle(
 
 
 def _decide(case: Case, ruling: Ruling) -> tuple[Finding | None, RefereeRuling]:
-    finding, holds = case.finding, ruling.status == "unresolved"
+    finding = case.finding
+    # A ruling without a severity is a task's answer, not a referee's. It can second a mend, but overrule nothing.
+    holds = ruling.status == "unresolved" or (ruling.severity is None and case.after is not None)
     report = RefereeRuling(finding.carried, "confirmed", ruling.reason)
     if case.after is None or case.disputed:
         if not holds:

@@ -30,6 +30,7 @@ class Panel:
     agents: Sequence[Agent]
     referee: Agent | None
     rounds: int = 1  # at most; they end with the first that adds no major or blocker
+    referee_named: bool = False  # by the user, so no other agent may stand in
 
     @property
     def name(self) -> str:
@@ -138,6 +139,7 @@ class Relay:
         cases = cases_of(before.findings, after.findings, {each.key for turn in turns for each in turn.disputed})
         if not cases:
             return after
+        referee = self._impartial(referee, turns)
         question = Question("referee", tuple(case.finding.carried for case in cases))
         accept = partial(validate_referee, question=question, evidence=Evidence(self.document))
         try:
@@ -158,6 +160,16 @@ class Relay:
         findings, report = settle(after.findings, cases, rulings)
         self.second_look += report
         return after._replace(findings=tuple(findings))
+
+    def _impartial(self, referee: Agent, turns: Sequence[Turn]) -> Agent:
+        """An agent that wants a major or blocker gone doesn't rule on that, if the relay has one that doesn't."""
+        claimants = {
+            agent.identity
+            for agent, turn in zip(self.panel.agents, turns, strict=True)
+            if turn.disputed or any(is_serious(finding.severity) for finding, _ in turn.dropped)
+        }
+        candidates = (referee,) if self.panel.referee_named else (referee, *reversed(self.panel.agents))
+        return next((agent for agent in candidates if agent.identity not in claimants), referee)
 
 
 def _serious(review: Review) -> set[tuple[str, str]]:

@@ -41,10 +41,9 @@ async def open_panel(project: Project, options: RunOptions) -> AsyncIterator[Pan
 
     try:
         agents = [seat(choice) for choice in options.agents or settings.default_agents]
-        referee = settings.referee if options.referee is None else options.referee
-        yield Panel(
-            agents, None if referee is False else agents[-1] if referee is None else seat(referee), options.rounds
-        )
+        named = settings.referee if options.referee is None else options.referee
+        referee = None if named is False else agents[-1] if named is None else seat(named)
+        yield Panel(agents, referee, options.rounds, referee_named=bool(named))
     finally:
         for agent in opened.values():
             await agent.close()

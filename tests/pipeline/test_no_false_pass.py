@@ -164,3 +164,13 @@ def test_the_checks_alone_give_a_full_verdict_when_only_they_are_selected(space)
     assert space.cli("run").stderr == ""
     assert "verdict: pass\n    score: 100" in space.read()
     assert space.cli("check").exit_code == 0
+
+
+def test_an_agent_that_calls_everything_mistaken_is_not_its_own_referee(failing):
+    failing.run(Scripted(reviewer(rule={"No retry limit.": {"status": "mistaken", "severity": None}})), again=True)
+    assert failing.messages() == {"No retry limit.": "major"}
+
+    strict, lenient = Scripted(name="strict"), Scripted(reviewer(rule={"No retry limit.": "mistaken"}), "lenient")
+    failing.run(strict, lenient, again=True)
+    assert ("referee" in strict.viewpoints, "referee" in lenient.viewpoints) == (True, False)
+    assert failing.messages() == {"No retry limit.": "major"}

@@ -67,6 +67,8 @@ def reviewer(raises=None, *, rule=None, referee=None, quote="# "):
         for number, message in enumerate(asked.previous, 1):
             ruling = (rulings or {}).get(message, "unresolved")
             ruling = ruling if isinstance(ruling, dict) else {"status": ruling}
+            if asked.viewpoint == "referee" and ruling["status"] != "unresolved":
+                ruling = {"severity": "note", **ruling}
             previous.append({"number": number, "quote": quote, "reason": "Because.", **ruling})
         return answer((raises or {}).get(asked.viewpoint, ()), previous)
 
