@@ -1,6 +1,7 @@
 """Which site generator builds a folder, and so what may be concluded from a file's absence."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from grader.checks.files import Files, ancestors, join
@@ -40,32 +41,41 @@ GENERATORS = (
 _MARKER = re.compile("|".join(f"({generator.markers})" for generator in GENERATORS))
 # Sites often keep their settings beside the folder of pages, not above it.
 _SIDE_FOLDERS = ("website", "site")
-_MAKES_PAGES = re.compile(r"gen-files|monorepo|multirepo|api-autonav|autoapi|autolinks|ezlinks|roamlinks|typedoc")
+_MAKES_PAGES = re.compile(
+    r"gen-files|monorepo|multirepo|api-autonav|autoapi|autolinks|ezlinks|roamlinks|typedoc|remote-content|\bmounts\b"
+)
 _SHARES_LABELS = re.compile(r"autorefs|mkdocstrings|auto_append|INHERIT")
 
 
 def build_of(files: Files, folder: str) -> Build:
     above = ancestors(folder)
-    homes = []
-    for home in above:
-        sides = _SIDE_FOLDERS if join(home, "docs") in above else ()
-        homes += [*(join(home, side) for side in sides), home]
-    for home in homes:
-        entry = files.find(home)
-        names = files.listing(entry.path) if entry and entry.kind == "folder" else None
-        if marker := min(filter(None, map(_MARKER.fullmatch, names or ())), key=_precedence, default=None):
-            generator = GENERATORS[(marker.lastindex or 1) - 1]
-            settings = files.text(join(home, marker[0]))
-            pages = join(home, generator.pages)
-            return Build(
-                generator,
-                home,
-                pages=f"{pages}/" if pages and pages in above else "",
-                makes_pages=bool(_MAKES_PAGES.search(settings)),
-                shares_labels=bool(_SHARES_LABELS.search(settings)),
-                shares_anchors=generator.name == "Sphinx",
-            )
+    for child, home in pairwise(["", *above]):
+        below = child.rpartition("/")[2]
+        for side in _SIDE_FOLDERS if below else ():
+            if build := _build_at(files, join(home, side), above, mounting="" if below == "docs" else f"../{below}"):
+                return build
+        if build := _build_at(files, home, above):
+            return build
     return Build()
+
+
+def _build_at(files: Files, home: str, above: list[str], mounting: str = "") -> Build | None:
+    """The site whose settings are in `home`, provided that they name `mounting`."""
+    entry = files.find(home)
+    names = files.listing(entry.path) if entry and entry.kind == "folder" else None
+    marker = min(filter(None, map(_MARKER.fullmatch, names or ())), key=_precedence, default=None)
+    if marker is None or mounting not in (settings := files.text(join(home, marker[0]))):
+        return None
+    generator = GENERATORS[(marker.lastindex or 1) - 1]
+    pages = join(home, generator.pages)
+    return Build(
+        generator,
+        home,
+        pages=f"{pages}/" if pages and pages in above else "",
+        makes_pages=bool(_MAKES_PAGES.search(settings)),
+        shares_labels=bool(_SHARES_LABELS.search(settings)),
+        shares_anchors=generator.name == "Sphinx",
+    )
 
 
 def _precedence(marker: re.Match[str]) -> tuple[int, int, str]:

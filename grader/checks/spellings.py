@@ -28,10 +28,9 @@ _BRITISH = (
     (r"(licen|defen|offen)ce(?=s?$)", r"\1se"),
     (r"(judg|acknowledg)ement", r"\1ment"),
     (r"^artefact", "artifact"),
-    (r"^grey", "gray"),
 )
 _TO_AMERICAN = [(re.compile(pattern), replacement) for pattern, replacement in _BRITISH]
-_MAYBE_BRITISH = re.compile(r"our|[iy]s[eia]|[tb]res?$|ll[ei]|ogue|nces?$|gement|artef|grey")
+_MAYBE_BRITISH = re.compile(r"our|[iy]s[eia]|[tb]res?$|ll[ei]|ogue|nces?$|gement|artef")
 
 _KATAKANA = (
     ("ヴァ", "バ"),

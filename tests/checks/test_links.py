@@ -115,6 +115,7 @@ def test_anchors_by_each_rule(tmp_path, heading, fragment):
         ({".gitbook.yaml": "", "website/docusaurus.config.ts": ""}, "docs/deep/guide.md", "[a](api/index.md)"),
         ({"hugo.toml": "", "static/img/b.png": ""}, "docs/guide.md", "![a](../../img/b.png) [b](../slug/)"),
         ({"mkdocs.yml": ""}, "docs/guide.md", "[a](bundle.zip)"),
+        ({"site/hugo.toml": '[[module.mounts]]\nsource = "../specs"'}, "specs/guide.md", "[a](overview.md)"),
         ({"_config.yml": ""}, "docs/guide.md", "[a](../2020/01/post.html)"),
         ({".gitignore": "/docs/generated/\n"}, "docs/guide.md", "[a](generated/cli.md)"),
         ({".gitmodules": "[submodule]\n\tpath = docs/spec\n"}, "docs/guide.md", "[a](spec/README.md)"),
