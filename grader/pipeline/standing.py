@@ -171,9 +171,10 @@ class Standing:
         return Basis.of(self.summary.content_hash, viewpoint.definition, hashes)
 
     def _run_checks(self, checks: Collection[str]) -> list[Finding]:
-        problems = list(self.summary.inspection.problems)
+        site, inspection = self._project.site, self.summary.inspection
+        problems = [problem for problem in inspection.problems if not site.excuses(self.path, problem)]
         if "links" in checks:
-            problems += self._project.site.problems(self.path, self.summary.inspection)
+            problems += site.problems(self.path, inspection)
         chosen = sorted((each for each in problems if each.rule in checks), key=lambda each: (each.line, each.rule))
         return [Finding("", each.rule, each.severity, each.line, each.message) for each in chosen]
 
