@@ -63,11 +63,13 @@ def locate(litellm: Any, name: str, spec: AgentSpec, other_names: Sequence[str])
     variable = spec.api_key_env or f"{_prefix(provider)}_API_KEY"
     key = os.environ.get(variable, "").strip() or None
     advice = f"set {variable}"
+    if key and not (key.isascii() and key.isprintable()):
+        raise AgentUnusableError(f"{name}: {variable} holds a character that no key has; set it again")
     if provider in _SELF_HOSTED and not base:
         raise AgentUnusableError(f"{name}: set {_prefix(provider)}_API_BASE, or the agent's api_base in grade.yaml")
     if spec.api_key_env:
-        pass
-    elif provider in _CLOUDS:
+        return Endpoint(provider, model, base, key, advice, _facts(litellm, provider, model))
+    if provider in _CLOUDS:
         key, advice = None, f"set {_CLOUDS[provider]}"
     elif spec.api_base and provider not in _SELF_HOSTED:
         # The provider's key is for the provider, unless the user says otherwise.

@@ -59,6 +59,7 @@ _SIGNS: list[tuple[Kind, tuple[int, ...], str]] = [
     (Kind.NO_MODEL, (404, 405), ""),
     (Kind.SETUP, (), r"UnsupportedParamsError|ImportError|ModuleNotFoundError"),
     (Kind.SETUP, (400,), r"(unsupported|unrecognized|unknown) (parameter|value|request argument)"),
+    (Kind.SETUP, (500,), r"requires more system memory"),  # Ollama, for this model and context
     (Kind.REJECTED, (400, 422), ""),
     (Kind.DROPPED, (408, 504), ""),
     (Kind.DROPPED, (500,), r"APIConnectionError|Disconnected|RemoteProtocolError|ReadError"),

@@ -105,7 +105,7 @@ class Gate:
                 other.clock.reschedule(now() + seconds)
         took = now() - call.started
         self._latencies.append(took)
-        if server_queues and took > seconds / 2:
+        if took > seconds:  # only the restarts saved it, so the queue is too long
             self._width = max(1, self._width - 1)
 
     def answered(self) -> None:

@@ -127,7 +127,7 @@ class ModelAgent:
                     advice = f"run `ollama pull {endpoint.model}`, or {advice}"
                 return AgentUnusableError(f"{name}: {place} has no model {endpoint.model!r} ({said}); {advice}")
             case Kind.SETUP:
-                return AgentUnusableError(f"{name}: the call can't be made ({said}); check the agent's options")
+                return AgentUnusableError(f"{name}: the call can't be made ({said}); check the agent's settings")
             case Kind.UNREACHABLE:
                 advice = "start the server, or correct api_base" if endpoint.base else "check the network and proxy"
                 return AgentUnusableError(f"{name}: can't reach {place} ({said}); {advice}")

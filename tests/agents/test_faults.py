@@ -35,6 +35,12 @@ def test_a_key_in_any_other_error_is_hidden(server, monkeypatch):
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
 
+def test_a_key_pasted_with_curly_quotes(server, monkeypatch):
+    monkeypatch.setenv("TEAM_LOGIN", f"\u201c{KEY}\u201d")
+    with pytest.raises(AgentUnusableError, match="TEAM_LOGIN holds a character that no key has"):
+        ask(model_at(server, api_key_env="TEAM_LOGIN"))
+
+
 def test_a_missing_key_names_its_variable(server):
     with pytest.raises(AgentUnusableError, match="no key; set TEAM_API_KEY"):
         ask(model_at(server, api_key_env="TEAM_API_KEY"))
@@ -51,7 +57,7 @@ def test_a_missing_key_names_its_variable(server):
         (error(402, "Insufficient credits"), "quota is used up"),
         (error(429, retry_after=7200), "run again in 7200 s"),
         (error(401), "wants a key; set the agent's api_key_env"),
-        (error(400, "Unsupported parameter: 'top_k'"), "check the agent's options"),
+        (error(400, "Unsupported parameter: 'top_k'"), "check the agent's settings"),
     ],
 )
 def test_what_no_retry_can_mend_stops_the_run(server, response, words):
@@ -62,7 +68,7 @@ def test_what_no_retry_can_mend_stops_the_run(server, response, words):
 
 
 def test_an_option_that_the_model_lacks(server):
-    with pytest.raises(AgentUnusableError, match=r"temperature.*check the agent's options"):
+    with pytest.raises(AgentUnusableError, match=r"temperature.*check the agent's settings"):
         ask(model_at(server, model="openai/gpt-5", options={"temperature": 0}))
 
 
