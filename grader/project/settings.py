@@ -1,4 +1,4 @@
-"""What `grade.yaml` can say. Plain dataclasses, so that a project without the file never loads pydantic."""
+"""What `grade.yaml` can say. Plain dataclasses, so that only a faulty file loads pydantic."""
 
 from dataclasses import dataclass, field
 from typing import Literal

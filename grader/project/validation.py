@@ -2,10 +2,12 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from grader.errors import FileError
+from grader.project.shapes import exactly
 
 T = TypeVar("T")
 Location = Sequence[str | int]
@@ -62,13 +64,17 @@ def _keys_at(shape: Any, location: Location) -> list[str]:
 
 def validated(shape: type[T], data: Any, path: str, source: Any = None) -> T:
     """`data` as the dataclass `shape`. `source` is the same data with positions, if `data` lacks them."""
-    from pydantic import TypeAdapter, ValidationError
-
     if not isinstance(data, Mapping):
         raise FileError(path, "expected `key: value` lines", 1)
+    # A key with nothing after it, as when its items are commented out, means the default.
+    given = {key: value for key, value in data.items() if value is not None}
+    with suppress(TypeError, ValueError):
+        return cast(T, exactly(shape, given))
+
+    from pydantic import TypeAdapter, ValidationError
+
     try:
-        # A key with nothing after it, as when its items are commented out, means the default.
-        return TypeAdapter(shape).validate_python({k: v for k, v in data.items() if v is not None}, extra="forbid")
+        return TypeAdapter(shape).validate_python(given, extra="forbid")
     except ValidationError as errors:
         # A misspelt key also makes the right one missing; the misspelling is the more useful to hear of.
         error = min(errors.errors(), key=lambda error: error["type"] != "unexpected_keyword_argument")
