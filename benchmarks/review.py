@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -25,13 +26,13 @@ class Trial(NamedTuple):
     again: Timing
     ledger: Ledger
     at_once: int
+    requests_again: int
 
 
 def _trial(provider: Provider, command: Callable[[], Timing], reruns: int) -> Trial:
-    first, requests = command(), provider.ledger.answered
+    first, ledger = command(), replace(provider.ledger)
     again = typical(command() for _ in range(reruns))
-    require(provider.ledger.answered == requests, "an unchanged run made requests")
-    return Trial(first, again, provider.ledger, provider.most_in_flight)
+    return Trial(first, again, ledger, provider.most_in_flight, provider.ledger.answered - ledger.answered)
 
 
 def _grade(bench: Bench, rules: Mapping[str, str] | None, *options: str, in_tree: bool = False) -> Trial:
@@ -86,11 +87,12 @@ def _rows(trials: Mapping[str, Callable[[], Trial]], runs: int) -> Iterator[Sequ
             f"{figures[1] / 1000:,.0f} k {bill}",
             f"{again.cells[0]} {time_again}",
             again.cells[1],
+            max(each.requests_again for each in made),
         )
 
 
 def measure(bench: Bench) -> None:
-    header = ("", "At once", "Requests", "Time", "Memory", "Sent", "Billed", "Unchanged", "Memory")
+    header = ("", "At once", "Requests", "Time", "Memory", "Sent", "Billed", "Unchanged", "Memory", "Requests")
     grade, promptfoo, runs = partial(_grade, bench), partial(_promptfoo, bench), min(bench.runs, _MOST_RUNS)
     short = {
         "grade, defaults": partial(grade, SHORT_RULES),

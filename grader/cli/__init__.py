@@ -1,5 +1,6 @@
 """The `grade` command. Each subcommand imports what it needs when it runs, so that help is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ from grader.errors import GradeError
 
 COMMANDS = ("init", "run", "check", "fix", "dismiss", "report", "plan", "apply", "strip", "eval")
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -71,4 +73,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-    grade(prog_name="grade")
+    # Documents make many objects and few cycles. At the usual rate, looking for those takes a fifth of the time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        grade(prog_name="grade")
+    finally:
+        gc.freeze()  # spares the last collection, of a process that is ending

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
-from math import floor
 from typing import Literal, get_args
 
 from grader.grading.findings import Finding, counted, tally
@@ -40,7 +38,7 @@ def level(findings: Iterable[Finding]) -> int:
 
 
 def _half_up(total: int, count: int) -> int:
-    return floor(Fraction(total, count) + Fraction(1, 2))
+    return (2 * total + count) // (2 * count)
 
 
 def score(
@@ -51,7 +49,7 @@ def score(
     by_rule: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in active:
         by_rule[finding.rule].append(finding)
-    levels = {rule: level(by_rule[rule]) for rule in categories if rule not in ungraded}
+    levels = {rule: level(by_rule[rule]) if rule in by_rule else 4 for rule in categories if rule not in ungraded}
 
     points: defaultdict[str, list[int]] = defaultdict(list)
     for rule, reached in levels.items():

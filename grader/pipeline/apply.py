@@ -104,7 +104,7 @@ class _Application:
             outcome = counted(carry_over([*then, *accepted], judgements, stored.document.lines).findings)
             accepted_keys = {finding.key for finding in accepted}
             if held == Counter(finding.carried for finding in outcome if finding.key not in accepted_keys):
-                return refresh(self._project, self._path, dry_run=dry_run)
+                return refresh(self._project, standing, dry_run=dry_run)
         raise FileError(self._path, f"its findings have changed {_PLAN_AGAIN}")
 
     def _rules(self, standing: Standing) -> set[str]:

@@ -30,13 +30,12 @@ def as_it_stands(standing: Standing) -> GradedDocument:
     return GradedDocument(standing.path, standing.grade(standing.review), findings=findings)
 
 
-def refresh(project: Project, path: str, *, dry_run: bool = False) -> GradedDocument:
+def refresh(project: Project, standing: Standing, *, dry_run: bool = False) -> GradedDocument:
     """Brings the built-in checks' findings and the grade up to date, without any agent."""
-    standing = Standing(project, project.summary(path))
     standing.require_intact()
     if standing.record(standing.review) is standing.summary.record and not standing.summary.misplaced:
         return as_it_stands(standing)
-    stored, summary = project.load(path)
+    stored, summary = project.load(standing.path)
     if summary != standing.summary:
         standing = Standing(project, summary)
     return commit(project, stored, standing, standing.review, dry_run=dry_run)
@@ -65,7 +64,7 @@ def commit(
 
     findings = shown(counted(review.findings), stored.document.disk_line)
     if written and not dry_run:
-        now = project.load(standing.path)[1]  # our comments have moved the lines
+        now = project.load(standing.path, (stored, standing.summary))[1]  # our comments have moved the lines
         findings = shown(counted(now.record.findings), now.disk_lines.__getitem__)
 
     old_keys, keys = {finding.key for finding in before}, {finding.key for finding in review.findings}

@@ -54,7 +54,7 @@ def run(project: Project, selection: Selection, options: RunOptions, progress: P
                 result.notices[:] = [NO_AGENT_HINT]
             elif only and standing.outdated(standing.review) and not has_agents(project, options):
                 result.notices[:] = [NO_AGENT_HINT]
-            result.documents.append(refresh(project, path))
+            result.documents.append(refresh(project, standing))
         except FileError as error:
             result.documents.append(GradedDocument(path, error=str(error)))
         if progress:

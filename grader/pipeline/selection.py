@@ -40,7 +40,9 @@ def as_argument(project: Project, path: str) -> str:
     return path if re.fullmatch(r"[\w./-]+", path) else shlex.quote(path)
 
 
-def select(project: Project, selection: Selection, default: Sequence[str] | None = None) -> list[str]:
+def select(
+    project: Project, selection: Selection, default: Sequence[str] | None = None, *, read_ahead: bool = True
+) -> list[str]:
     """Paths from the root; `default` if the selection names none, and failing that those of the settings.
 
     A document that can't be read stays selected, so that the command reports it.
@@ -64,6 +66,8 @@ def select(project: Project, selection: Selection, default: Sequence[str] | None
         paths = [path for path in paths if crc32(os.fsencode(path)) % count == index - 1]
 
     only = project.lineup.choose(selection.viewpoints)
+    if read_ahead:
+        project.read_ahead(paths)
     filters: list[Callable[[Standing], bool]] = []
     if selection.changed_only:
         filters.append(lambda standing: standing.status(only) != "current")

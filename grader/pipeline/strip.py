@@ -9,7 +9,7 @@ from grader.project.project import Project
 
 def strip(project: Project, selection: Selection, *, dry_run: bool = False) -> StripResult:
     result = StripResult()
-    for path in select(project, selection):
+    for path in select(project, selection, read_ahead=False):
         try:
             changed = project.store.save(project.store.load(path), Record(), dry_run=dry_run)
         except FileError as error:

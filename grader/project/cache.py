@@ -32,7 +32,7 @@ class Cache:
 
     def __init__(self, root: Path) -> None:
         self._fingerprint = _code_fingerprint()
-        self._pending: list[tuple[bytes, bytes, bytes]] = []
+        self._pending: dict[str, tuple[bytes, bytes]] = {}
         self._connection: sqlite3.Connection | None = None
         with suppress(GradeError, OSError):
             self._file = work_dir(root) / FILE_NAME
@@ -43,17 +43,18 @@ class Cache:
                     self._connection.execute("create table if not exists results (path primary key, seal, result)")
 
     def get(self, path: str, source: bytes) -> Any:
-        if self._connection:
+        row = self._pending.get(path)
+        if row is None and self._connection:
             with self._forgiving():
                 query = "select seal, result from results where path = ?"
-                for seal, result in self._connection.execute(query, [os.fsencode(path)]).fetchall():
-                    if isinstance(result, bytes) and seal == self._seal(path, source, result):
-                        return json.loads(result)
+                row = self._connection.execute(query, [os.fsencode(path)]).fetchone()
+        if row and isinstance(row[1], bytes) and row[0] == self._seal(path, source, row[1]):
+            return json.loads(row[1])
         return None
 
     def put(self, path: str, source: bytes, data: Any) -> None:
         result = json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
-        self._pending.append((os.fsencode(path), self._seal(path, source, result), result))
+        self._pending[path] = self._seal(path, source, result), result
         if len(self._pending) >= _ROWS_PER_WRITE:
             self._flush()
 
@@ -67,7 +68,8 @@ class Cache:
         return sha256(b"\0".join((self._fingerprint, os.fsencode(path), source, result))).digest()
 
     def _flush(self) -> None:
-        rows, self._pending = self._pending, []
+        rows = [(os.fsencode(path), *row) for path, row in self._pending.items()]
+        self._pending = {}
         if self._connection and rows:
             with self._forgiving(), self._connection:
                 self._connection.executemany("replace into results values (?, ?, ?)", rows)

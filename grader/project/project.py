@@ -1,9 +1,11 @@
 """A project: the one object through which commands reach settings, viewpoints and documents."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from grader.checks.links import Site
 from grader.errors import FileError, GradeError
@@ -14,6 +16,7 @@ from grader.project.settings import FILE_NAME, Settings
 from grader.project.summary import Summary
 from grader.project.tree import Tree, matcher
 from grader.project.validation import decode, load_yaml, validated
+from grader.project.workers import in_workers
 from grader.storage.files import read_bytes
 from grader.storage.store import Raw, Store, Stored
 
@@ -76,28 +79,67 @@ class Project:
             raise FileError(*summary.args)
         return summary
 
-    def load(self, path: str) -> tuple[Stored, Summary]:
-        """The document as it is now, parsed in full."""
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        """Only for speed: parses on every core those that the cache lacks. Faults wait for `summary`."""
+        unknown = []
+        for path in paths:
+            with suppress(FileError):
+                if path not in self._summaries:
+                    raw = self.store.read(path)
+                    if summary := self._recalled(raw):
+                        self._summaries[path] = summary
+                    else:
+                        unknown.append(path)
+        for path, source, data in filter(None, in_workers(self._summary_data, unknown)):
+            self._cache.put(path, source, data)
+            self._summaries[path] = Summary.from_data(path, data)
+
+    def load(self, path: str, before: tuple[Stored, Summary] | None = None) -> tuple[Stored, Summary]:
+        """The document as it is now, parsed in full. `before`, an earlier load, spares checking the same text again."""
         raw = self.store.read(path)
-        summary = self._summaries[path] = self._summarise(raw)
-        return self._parse(raw), summary
+        stored = self._parse(raw)
+        same_text = before and before[0].document.text == stored.document.text
+        summary = self._summaries[path] = self._summarise(raw, before[1] if before and same_text else None)
+        return stored, summary
 
     def text(self, path: str) -> str:
-        return self._parse(self.store.read(path)).document.text
+        """For references, which many documents may share."""
+        raw = self.store.read(path)
+        key, source = f"{path}/text", self._source(raw)
+        text = self._cache.get(key, source)
+        if not isinstance(text, str):
+            text = self._parse(raw).document.text
+            self._cache.put(key, source, text)
+        return text
 
     @cached_property
     def _cache(self) -> Cache:
         return Cache(self.root)
 
-    def _summarise(self, raw: Raw) -> Summary:
+    def _source(self, raw: Raw) -> bytes:
+        """A digest of all that a parse depends on."""
         settings = self.settings
         shaping = (settings.namespace, settings.language, settings.mdx, settings.sidecar, len(raw.data))
         source = b"".join((ascii(shaping).encode(), raw.data, b"" if raw.sidecar is None else b"+" + raw.sidecar))
-        if (data := self._cache.get(raw.path, source)) is not None:
-            return Summary.from_data(raw.path, data)
-        summary = Summary.of(self._parse(raw), settings.language)
-        self._cache.put(raw.path, source, summary.to_data())
+        return sha256(source).digest()
+
+    def _recalled(self, raw: Raw) -> Summary | None:
+        data = self._cache.get(raw.path, self._source(raw))
+        return None if data is None else Summary.from_data(raw.path, data)
+
+    def _summarise(self, raw: Raw, of_same_text: Summary | None = None) -> Summary:
+        if (summary := self._recalled(raw)) is None:
+            summary = Summary.of(self._parse(raw), self.settings.language, of_same_text)
+            self._cache.put(raw.path, self._source(raw), summary.to_data())
         return summary
+
+    def _summary_data(self, path: str) -> tuple[str, bytes, list[Any]] | None:
+        """Runs in a worker, so it leaves the cache alone."""
+        try:
+            raw = self.store.read(path)
+            return path, self._source(raw), Summary.of(self.store.parse(raw), self.settings.language).to_data()
+        except FileError:
+            return None
 
     def _is_mdx(self, path: str) -> bool:
         return path.lower().endswith(".mdx") or matcher(self.settings.mdx)(path)

@@ -32,17 +32,17 @@ class Summary(NamedTuple):
     disk_lines: dict[int, int]  # for each line that a finding may be on
 
     @classmethod
-    def of(cls, stored: "Stored", language: str | None) -> "Summary":
+    def of(cls, stored: "Stored", language: str | None, of_same_text: "Summary | None" = None) -> "Summary":
         from grader.checks.inspection import inspect
 
         document = stored.document
-        inspection = inspect(document, language)
+        inspection = of_same_text.inspection if of_same_text else inspect(document, language)
         lines = {
             each.line for group in (stored.record.findings, inspection.problems, inspection.links) for each in group
         }
         return cls(
             document.path,
-            document.content_hash,
+            of_same_text.content_hash if of_same_text else document.content_hash,
             _size(document.text),
             stored.record,
             stored.misplaced,
