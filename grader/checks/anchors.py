@@ -38,7 +38,7 @@ def anchors_of(page: Page) -> frozenset[str]:
         anchors |= made
         for slug in made:
             if repeat := seen[slug]:
-                anchors |= {f"{slug}-{repeat}", f"{slug}_{repeat}"}
+                anchors |= {f"{slug}-{repeat}", f"{slug}_{repeat}", f"{slug}-{repeat + 1}"}
             seen[slug] += 1
     anchors.update(_qualified(page, seen))
     if page.has_inclusions or not page.passages or _COMPONENT.search(page.source) or any(map(_TEMPLATED.search, texts)):

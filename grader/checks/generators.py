@@ -14,6 +14,7 @@ class Generator(NamedTuple):
     own_urls: bool = False  # a page's address need not follow from its file's name
     directory_urls: bool = True
     searches_upward: bool = False  # a relative link may start from the site's root instead
+    proof: str = ""  # a pattern that its settings hold, where the file's name alone says little
 
 
 class Build(NamedTuple):
@@ -37,6 +38,7 @@ GENERATORS = (
     Generator("docsify", r"_sidebar\.md", own_urls=True, searches_upward=True),
     Generator("others", r"\.?(?:astro|next|nuxt|gatsby|eleventy|rspress)[.-](?:config\.)?\w*[jt]s", own_urls=True),
     Generator("hosted", r"(?:docfx|mint|docs|sidebars)\.json|sidebars\.[jt]s", own_urls=True),
+    Generator("docsify", r"index\.html", own_urls=True, searches_upward=True, proof="docsify|[dD]ocute"),
 )
 _MARKER = re.compile("|".join(f"({generator.markers})" for generator in GENERATORS))
 # Sites often keep their settings beside the folder of pages, not above it.
@@ -67,6 +69,8 @@ def _build_at(files: Files, home: str, above: list[str], mounting: str = "") -> 
     if marker is None or mounting not in (settings := files.text(join(home, marker[0]))):
         return None
     generator = GENERATORS[(marker.lastindex or 1) - 1]
+    if not re.search(generator.proof, settings):
+        return None
     pages = join(home, generator.pages)
     return Build(
         generator,

@@ -86,6 +86,7 @@ def test_what_only_looks_like_a_broken_link(tmp_path, body):
         ("## ガイド", unicodedata.normalize("NFD", "ガイド")),
         ("## Same\n\n## Same", "same-1"),
         ("## Same\n\n## Same", "same_1"),
+        ("## Same\n\n## Same", "same-2"),
         ("## A\n\n### Use\n\n## B\n\n### Use", "b-use"),
         ("## Title {#own}", "own"),
         ("## Title {: .wide #own }", "own"),
@@ -98,7 +99,7 @@ def test_what_only_looks_like_a_broken_link(tmp_path, body):
 )
 def test_anchors_by_each_rule(tmp_path, heading, fragment):
     assert severities(tmp_path, f"{heading}\n\n[a](#{fragment})") == []
-    assert severities(tmp_path, f"{heading}\n\n[a](#{fragment}-2)") == ["minor"]
+    assert severities(tmp_path, f"{heading}\n\n[a](#{fragment}-7)") == ["minor"]
 
 
 @pytest.mark.parametrize(
@@ -116,6 +117,7 @@ def test_anchors_by_each_rule(tmp_path, heading, fragment):
         ({"hugo.toml": "", "static/img/b.png": ""}, "docs/guide.md", "![a](../../img/b.png) [b](../slug/)"),
         ({"mkdocs.yml": ""}, "docs/guide.md", "[a](bundle.zip)"),
         ({"site/hugo.toml": '[[module.mounts]]\nsource = "../specs"'}, "specs/guide.md", "[a](overview.md)"),
+        ({"docs/index.html": "<script src=docsify.js>"}, "docs/deep/guide.md", '<img src="img/a.png">'),
         ({"_config.yml": ""}, "docs/guide.md", "[a](../2020/01/post.html)"),
         ({".gitignore": "/docs/generated/\n"}, "docs/guide.md", "[a](generated/cli.md)"),
         ({".gitmodules": "[submodule]\n\tpath = docs/spec\n"}, "docs/guide.md", "[a](spec/README.md)"),
