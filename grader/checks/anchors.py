@@ -10,6 +10,7 @@ from grader.checks.slugs import ANY, normal, slugs
 # Searched in the source, code included: an anchor too many only keeps the check quiet.
 _DECLARED = (
     re.compile(r"""(?:id|name|ID|NAME|anchor) ?= ?\{?(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'<>{}]{1,200}))"""),
+    re.compile(r"""=["']([\w-]{1,200})["']"""),  # a component may make an id of any attribute
     re.compile(r"\{(?:[^{}\n#]{0,80}[ :])?#([^\s{}]{1,200})"),  # {#id}, {: .wide #id }, {/* #id */}
     re.compile(r"\n[ \t]{0,12}(?:\(([^()\n]{1,200})\)=|:(?:name|label): ([^\n]{1,200}))"),  # MyST
 )
@@ -17,6 +18,8 @@ _HTML_HEADING = re.compile(r"<[hH][1-6]\b[^<>]{0,300}>((?:[^<]|<(?!/?[hH][1-6]))
 _TAG = re.compile(r"<[^<>]*+>")
 # A heading that this parser takes for code or HTML is still one in a content tab or a container.
 _INDENTED_HEADING = re.compile(r"^[ \t]*+#{1,6} ?([^\n]++)", re.M)
+_ASIDE = re.compile(r"\{|\[#|\(#|<!--|:id=")
+_NAME = re.compile(r"\w[\w./-]*+")
 _LONGEST_PARENT = 100
 _TEMPLATED = re.compile(r"\{[{%]")
 _EMOJI = re.compile(r":[a-z][a-z0-9_+-]{1,60}:")
@@ -29,6 +32,10 @@ def anchors_of(page: Page) -> frozenset[str]:
         for pattern in _DECLARED
         for match in pattern.finditer("\n" + page.source)
     }
+    for heading in page.headings:
+        # Sites have many notations for a heading's own id: {/*id*/}, [#id], <!-- id -->, :id=name.
+        if aside := _ASIDE.search(written := page.tokens[heading.position + 1].content):
+            anchors.update(map(normal, _NAME.findall(written, aside.start())))
     texts = _heading_texts(page)
     seen: Counter[str] = Counter()
     for text in texts:

@@ -17,7 +17,7 @@ from grader.markdown.document import Document
 CELL = "\u241f"  # ends a table cell in `Page.prose`
 
 _QUOTES = (("「", "」"), ("『", "』"), ("“", "”"), (LINK_START, LINK_END))
-_HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? ?[#.][^{}]{1,200}\}")
+_HEADING_ATTRIBUTES = re.compile(r"\{(?:/\*|:? ?[#.])[^{}]{1,200}\}")
 _VERBATIM = re.compile(r"\{(?:%-?|\{[<%]) ?(/|end)?(?:highlight|comment|code|codeblock|mermaid|capture|math)\b")
 # Each starts with a literal, which makes it quick to search for.
 _INCLUSIONS = (

@@ -36,22 +36,25 @@ _LABELLED = re.compile(r"(?<![A-Za-z0-9_\]\\])\[([^\[\]]{1,200})\]\[([^\[\]]{0,2
 _FOOTNOTE = re.compile(r"\[\^([\w-]{1,50})\](?![*+:])")
 _ESCAPED = re.compile(r"\\\[(\^[\w-]{1,50})")
 _DEFINITION = re.compile(r"\[([^\[\]\n]{1,200})\]:")
+_TABLE_OF_CONTENTS = 5
 _LONGEST_TARGET = 2000
 _WORDS = re.compile(r"[^\W\d]{2}")
 
 
-def local_links(page: Page, anchors: Collection[str]) -> Iterator[Link]:
+def local_links(page: Page, anchors: Collection[str]) -> list[Link]:
     """All but those that the page itself satisfies, and those that a template fills in."""
-    for link in _all_links(page):
-        target = link.target
-        if (
-            not 0 < len(target) <= _LONGEST_TARGET
-            or _NOT_LOCAL.match(target)
-            or _TEMPLATE_SYNTAX.search(unquote(target))
-        ):
-            continue
-        if target[0] != "#" or not has_anchor(anchors, target[1:]):
-            yield link
+    links = [link for link in _all_links(page) if _is_local(link.target)]
+    own = {link.target for link in links if link.target[0] == "#"}
+    settled = {target for target in own if has_anchor(anchors, target[1:])}
+    # When a whole table of contents misses, the likelier cause is a slug rule that isn't known here.
+    if not settled and len(own) >= _TABLE_OF_CONTENTS:
+        settled = own
+    return [link for link in links if link.target not in settled]
+
+
+def _is_local(target: str) -> bool:
+    fits = 0 < len(target) <= _LONGEST_TARGET
+    return fits and not _NOT_LOCAL.match(target) and not _TEMPLATE_SYNTAX.search(unquote(target))
 
 
 def _all_links(page: Page) -> Iterator[Link]:

@@ -61,6 +61,7 @@ def test_broken_links(tmp_path, body, severity):
         r"Write \[text\]\[label\] or \[^1].",
         "It is so.[^1]\n\n[^1]: Or not.",
         'See [the plan][plan] and [a](#more).\n\n--8<-- "links.md"',
+        "## A\n\n" + "".join(f"[a](#sec{number}) " for number in range(5)),
         "[a](#pkg.Client)\n\n::: pkg.Client",
     ],
 )
@@ -91,6 +92,10 @@ def test_what_only_looks_like_a_broken_link(tmp_path, body):
         ("## Title {#own}", "own"),
         ("## Title {: .wide #own }", "own"),
         ("## Title {/* #own */}", "own"),
+        ("## Title {/*own*/}", "own"),
+        ("## Title [#own]", "own"),
+        ("# [Linux](#tab/linux)", "tab/linux"),
+        ('<Member permalink="own">', "own"),
         ("(own)=\n## Title", "own"),
         ('<a name="Own"></a>', "Own"),
         ("<h2>In <em>HTML</em></h2>", "in-html"),
