@@ -58,11 +58,16 @@ def _ragged_rows(page: Page, start: int, end: int) -> Iterator[Problem]:
         # MkDocs and Jekyll let code hold a bare "|".
         if any(cell.strip() for cell in _cells(_CODE_SPAN.sub("x", row))[columns:]):
             yield TOO_MANY.at(line, page.language, row=row)
-        elif 1 < len(cells) < columns:
+        elif 1 < len(cells) + _ends_in_an_empty_cell(row) < columns:
             short.append(TOO_FEW.at(line, page.language, row=row))
     # Where several rows stop early, the author leaves out empty cells on purpose.
     if len(short) == 1:
         yield from short
+
+
+def _ends_in_an_empty_cell(row: str) -> bool:
+    """In a row that doesn't open with "|", the last one is no border."""
+    return not row.lstrip(_QUOTE_MARKS).startswith("|") and row.rstrip().endswith("|")
 
 
 def _cells(row: str) -> list[str]:

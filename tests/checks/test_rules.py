@@ -37,6 +37,7 @@ CASES = {
         "# Report template\n\n## A\n\n## B\n",
         "| a | b |\n|---|---|\n| 1 | 2 |\n§| 1 | 2 | 3 |\n§| 4 | 5 | 6 |\n| `a|b` | c \\| d |\n| 7 | 8 | |\n",
         "| a | b | c |\n|---|---|---|\n§| 1 | 2 |\n| Group |\n",
+        "a | b | c\n---|---|---\n1 | 2 |\n",
         "§| a | b | c |\n|---|---|\n| 1 | 2 | 3 |\n",
         "# T\n\n§```sh\nls\n\n## Next\n",
         "# T\n\n§```sh\nls\n\nThen run the other one.\n\n```sh\npwd\n```\n",
