@@ -33,9 +33,9 @@ class CommandAgent:
         self._gate = Gate(name, spec.concurrency or _CONCURRENCY)
         self._command = [_from_root(word, root) for word in command]
         self._program = command[0]
-        # An edited script is another agent.
+        # An edited script is another agent. Files named after it may be its logs, which change with every call.
         scripts = [Path(word) for word in self._command if os.path.isfile(word) and Path(word).is_relative_to(root)]  # noqa: PTH113
-        self.identity = json.dumps([command, [_digest(script) for script in scripts]])
+        self.identity = json.dumps([command, [_digest(script) for script in scripts[:1]]])
 
     async def prompt_limit(self) -> int:
         return prompt_room(self._spec.context or UNKNOWN_CONTEXT)

@@ -70,6 +70,10 @@ def test_an_edited_script_is_another_agent(tmp_path):
     assert agent_with(tmp_path, command=["python", "review.py"], timeout=5).identity == before
     (tmp_path / "review.py").write_text("print()")
     assert agent_with(tmp_path, command=["python", "review.py"]).identity != before
+    with_log = ["python", "review.py", "calls.log"]
+    before = agent_with(tmp_path, command=with_log).identity
+    (tmp_path / "calls.log").write_text("one call")
+    assert agent_with(tmp_path, command=with_log).identity == before
 
 
 def test_the_deadline_ends_the_whole_family(tmp_path):
