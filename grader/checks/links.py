@@ -15,7 +15,8 @@ Sphinx and Pandoc.
 
 The check says nothing where only a build can tell: targets with template syntax, outside the project, in a submodule
 or ignored by git; addresses that a site may choose freely; pages that a translation takes from the original; anchors
-in a page that includes or generates text; and links in templates and partials.
+in a page that includes or generates text; a table of contents of which no entry matches; and links in templates and
+partials.
 
 Fails:
 

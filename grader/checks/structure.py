@@ -6,7 +6,7 @@
 | A table whose header and delimiter rows differ, which shows as plain text | major |
 | A table row with more cells than the header, or the odd row with fewer | minor |
 | A section number that repeats, skips or doesn't continue its parent's | minor |
-| A heading more than one level below the one before, or twice under one parent | minor |
+| A heading more than one level below the one before | minor |
 | An empty section | minor |
 | Sections with no title above them, in the frontmatter or from a site's navigation | note |
 
@@ -72,7 +72,6 @@ Backups start on time.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -86,12 +85,6 @@ SKIPPED_LEVEL = Fault(
     'The heading "{heading}" skips a level below "{parent}"; make it "{marks}", or add the heading that is missing.',
     "見出し「{heading}」は「{parent}」から見出しレベルが飛んでいます。「{marks}」にするか、間の見出しを追加してください。",
 )
-SAME_HEADING = Fault(
-    "structure",
-    "minor",
-    'Two sections under "{parent}" are both headed "{heading}"; merge them, or rename one.',
-    "「{parent}」の下に同じ見出し「{heading}」の節が重複しています。統合するか、一方の見出しを変えてください。",
-)
 EMPTY_SECTION = Fault(
     "structure",
     "minor",
@@ -103,7 +96,6 @@ _HTML_HEADING = re.compile(r"<[hH][1-6]\b")
 _BRANCH = re.compile(r"\{%-? ?(?:if|else|tab)|\{\{[<%] ?tab|<Tab|^=== |\{tab|^::: ?(?:zone|moniker)|\]\(#tab/", re.M)
 # A heading that is a sentence, a link or a value is its own content, and names in code are stacked to share one text.
 _STATEMENT = re.compile(r"[\[`<(!。]|\{\{|[:：] ?\S|\.$|\d{4}|^(?:\S++ ){5}|^[^ ]{20}|(?:ます|です|さい)$")
-_CAPTION = re.compile(r"\w\.[a-z]|\(|^(?:Example|Output|Result|Note|例|出力|実行結果)")
 _MOST_EMPTY = _HABIT = 3
 
 
@@ -120,7 +112,6 @@ def check(page: Page) -> Iterator[Problem]:
             yield from _skipped_levels(page, headings)
             for parent, children in page.families.items():
                 yield from numbering.check(page, parent, children)
-                yield from _same_headings(page, parent, children)
     if not (page.is_template or page.is_changelog or page.is_fragment):
         yield from _empty_sections(page, headings)
 
@@ -135,16 +126,6 @@ def _skipped_levels(page: Page, headings: list[Heading]) -> Iterator[Problem]:
         for parent, heading in alike if len(alike) < _HABIT else alike[:1]:
             marks = "#" * (parent.level + 1)
             yield SKIPPED_LEVEL.at(heading.line, page.language, heading=heading.text, parent=parent.text, marks=marks)
-
-
-def _same_headings(page: Page, parent: Heading | None, children: list[Heading]) -> Iterator[Problem]:
-    written = [page.tokens[child.position + 1].content for child in children]
-    # Several repeats are a pattern, such as an "Example" after each entry.
-    if parent and len(set(written)) == len(written) - 1 and not page.is_template:
-        repeated = Counter(written).most_common(1)[0][0]
-        second = children[written.index(repeated, written.index(repeated) + 1)]
-        if not _CAPTION.search(second.text):
-            yield SAME_HEADING.at(second.line, page.language, heading=second.text, parent=parent.text)
 
 
 def _empty_sections(page: Page, headings: list[Heading]) -> list[Problem]:

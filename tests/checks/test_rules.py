@@ -24,8 +24,6 @@ CASES = {
         sections("## 1 week before", "## 1 day before"),
         sections("## 1.0.0", "## 1.0.2", "## 404 Not found", "## 406 Not acceptable"),
         sections("## A", "§#### B"),
-        sections("## A", "## B", "§## A"),
-        sections("## A", "### Use", "## B", "### Use"),
         "§## Overview\n\nText.\n\n## B\n\nText.\n",
         "§Text.\n\n## A\n\nText.\n\n## B\n\nText.\n",
         "## Nightly export\n\nText.\n\n## B\n\nText.\n",
