@@ -80,12 +80,14 @@ def _write(folder: PlanFolder, standing: Standing, tasks: list[Task]) -> list[Pl
         tasks=entries,
     )
     folder.write(MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+    place = folder.file("")
     return [
         PlannedTask(
             standing.path,
             entry.viewpoint,
-            folder.file(entry.stem + TASK_SUFFIX),
-            folder.file(entry.stem + ANSWER_SUFFIX),
+            place,
+            entry.stem + TASK_SUFFIX,
+            entry.stem + ANSWER_SUFFIX,
             tuple(entry.previous),
         )
         for entry in entries

@@ -64,9 +64,18 @@ class CheckResult:
 class PlannedTask(NamedTuple):
     document: str
     viewpoint: str
-    task: Path
-    answer: Path
+    folder: Path  # one for all of a document's tasks: two paths for each would be half of a large plan's memory
+    task_name: str
+    answer_name: str
     previous: tuple[Carried, ...]
+
+    @property
+    def task(self) -> Path:
+        return self.folder / self.task_name
+
+    @property
+    def answer(self) -> Path:
+        return self.folder / self.answer_name
 
 
 @dataclass

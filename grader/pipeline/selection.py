@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from zlib import crc32
 
 from grader.errors import FileError, GradeError
@@ -27,11 +26,10 @@ class Selection:
 
 def from_start(project: Project, path: str) -> str:
     """A path, absolute or from the root, as the user would type it."""
-    return (
-        path
-        if project.start == project.root and not Path(path).is_absolute()
-        else os.path.relpath(project.root / path, project.start)
-    )
+    if project.start == project.root and not os.path.isabs(path):  # noqa: PTH117 (pathlib is slow by the 10,000)
+        return path
+    below = path.removeprefix(f"{project.start}{os.sep}")
+    return below if below != path else os.path.relpath(project.root / path, project.start)
 
 
 def as_argument(project: Project, path: str) -> str:

@@ -134,10 +134,10 @@ class Project:
         return summary
 
     def _summary_data(self, path: str) -> tuple[str, bytes, list[Any]] | None:
-        """Runs in a worker, so it leaves the cache alone."""
+        """May run in a worker, so it leaves the cache alone."""
         try:
             raw = self.store.read(path)
-            return path, self._source(raw), Summary.of(self.store.parse(raw), self.settings.language).to_data()
+            return path, self._source(raw), Summary.of(self._parse(raw), self.settings.language).to_data()
         except FileError:
             return None
 

@@ -52,11 +52,14 @@ class Tree:
         # Ignore files count from the top of the repository, which may be above the project.
         self._top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
         self._prefix = "" if self._top == root else f"{root.relative_to(self._top).as_posix()}/"
+        self._walked: set[str] = set()  # admitted already, and following symlinks is slow
         self._rules_in = cache(self._read_rules)
         self._folder_ignored = cache(self._is_folder_ignored)
 
     def admits(self, path: str) -> bool:
         """Whether a file may be graded or sent as a reference. A symlink's target must qualify too."""
+        if path in self._walked:
+            return True
         if not self._admits_name(path):
             return False
         real = os.path.realpath(self.root / path)
@@ -120,6 +123,7 @@ class Tree:
                 if entry.name not in _NEVER_ENTERED and not self._folder_ignored(path):
                     yield from self._walk(f"{path}/")
             elif entry.is_file() and (self.admits(path) if entry.is_symlink() else self._admits_name(path)):
+                self._walked.add(path)
                 yield path
 
     def _admits_name(self, path: str) -> bool:

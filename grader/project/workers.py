@@ -18,7 +18,15 @@ _work: Callable[[Any], Any]  # set in a worker
 
 
 def in_workers(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """The results in order. Where workers would not help, or fail, it ends early: the rest is the caller's to do."""
+    """As `map`, for work without side effects. Where workers would not help, or fail, it is done here."""
+    done = 0
+    for result in _forked(work, items):
+        done += 1
+        yield result
+    yield from map(work, items[done:])
+
+
+def _forked(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     # Only a fork starts quickly and leaves the caller's main module alone, and only here is one safe.
     if sys.platform != "linux" or threading.active_count() > 1:
         return

@@ -12,6 +12,7 @@ from grader.grading.findings import rank
 from grader.grading.similarity import similar
 from grader.pipeline.results import CheckedDocument, CheckResult, ShownFinding
 from grader.project.project import Project
+from grader.project.workers import in_workers
 from grader.reports.page import ASSETS, TEMPLATES, render_page
 from grader.reports.problems import remedy_parts, worst_documents_first
 from grader.reports.prose import Prose, render_prose
@@ -49,7 +50,7 @@ def render_report(result: CheckResult, project: Project) -> str:
         data={
             "made": datetime.now(UTC).isoformat(timespec="seconds"),
             "rules": [[rule, result.rules.get(rule, "")] for rule in result.rules | in_use if rule in in_use],
-            "documents": [_document(document, project) for document in documents],
+            "documents": list(in_workers(lambda at: _document(documents[at], project), range(len(documents)))),
             "words": loads((ASSETS / "report-words.json").read_text(encoding="utf-8")),
         },
     )

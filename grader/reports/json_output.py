@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
+from io import StringIO
 from typing import TYPE_CHECKING, Any
 
 from grader.agents.base import Usage
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
 Data = dict[str, Any]
 
 
-def dumps(data: Data) -> str:
-    return json.dumps(data, ensure_ascii=False, indent=2)
+def dumps(data: Data, *, ensure_ascii: bool = False) -> str:
+    text = StringIO()  # `json.dumps` would first list every piece, at several times the size of the whole
+    json.dump(data, text, ensure_ascii=ensure_ascii, indent=2)
+    return text.getvalue()
 
 
 def _finding(finding: ShownFinding) -> Data:
@@ -29,7 +32,7 @@ def _finding(finding: ShownFinding) -> Data:
 
 
 def _grade(grade: Grade | None) -> Data:
-    return asdict(grade) if grade else {"verdict": None, "score": None, "categories": {}, "levels": {}}
+    return vars(grade) if grade else {"verdict": None, "score": None, "categories": {}, "levels": {}}
 
 
 def _usage(usage: Mapping[str, Usage]) -> Data:

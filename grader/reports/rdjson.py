@@ -1,11 +1,11 @@
 """Reviewdog's diagnostic format."""
 
-from json import dumps
 from os.path import relpath
 from pathlib import Path
 
 from grader.pipeline.results import CheckResult
 from grader.reports.escaping import verbatim
+from grader.reports.json_output import dumps
 from grader.reports.problems import Level, Problem, problems
 
 _SEVERITIES: dict[Level, str] = {"error": "ERROR", "warning": "WARNING", "note": "INFO"}
@@ -13,7 +13,7 @@ _SEVERITIES: dict[Level, str] = {"error": "ERROR", "warning": "WARNING", "note":
 
 def render(result: CheckResult, root: Path) -> str:
     diagnostics = [_diagnostic(problem, root) for problem in problems(result.documents)]
-    return dumps({"source": {"name": "grade"}, "diagnostics": diagnostics}, indent=2)
+    return dumps({"source": {"name": "grade"}, "diagnostics": diagnostics}, ensure_ascii=True)
 
 
 def _diagnostic(problem: Problem, root: Path) -> dict[str, object]:

@@ -1,12 +1,12 @@
 """SARIF 2.1.0, for code scanning and editors."""
 
 from importlib.metadata import version
-from json import dumps
 from os import fsencode
 from pathlib import Path
 from urllib.parse import quote
 
 from grader.pipeline.results import CheckResult
+from grader.reports.json_output import dumps
 from grader.reports.problems import GATE_RULES, Problem, problems, repository_folder
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -31,7 +31,7 @@ def render(result: CheckResult, root: Path) -> str:
         "invocations": [{"executionSuccessful": result.exit_code != 2}],
         "results": [_result(problem, rules[problem.rule], folder) for problem in found],
     }
-    return dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+    return dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, ensure_ascii=True)
 
 
 def _rule(rule: str, description: str) -> dict[str, object]:

@@ -62,11 +62,12 @@ def two_cores(monkeypatch):
     monkeypatch.setattr(threading, "active_count", lambda: 1)
 
 
-def test_workers_answer_in_order_and_a_dead_one_only_ends_the_answers(two_cores):
+def test_workers_answer_in_order_and_a_dead_one_loses_nothing(two_cores):
     numbers, processes = zip(*in_workers(lambda number: (number, os.getpid()), range(100)), strict=True)
     assert numbers == tuple(range(100)) and len(set(processes)) > 1
-    answered = list(in_workers(lambda number: os._exit(1) if number == 50 else number, range(100)))
-    assert answered == list(range(len(answered))) and len(answered) <= 50
+    parent = os.getpid()
+    answered = in_workers(lambda number: os._exit(1) if number == 50 and os.getpid() != parent else number, range(100))
+    assert list(answered) == list(range(100))
 
 
 def test_reading_ahead_changes_no_outcome(space, two_cores, monkeypatch):
