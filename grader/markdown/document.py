@@ -13,6 +13,7 @@ from grader.markdown.frontmatter import read_frontmatter
 from grader.markdown.grade_block import add_block, find_block, obstacle, remove_block, update_block
 from grader.markdown.limits import MAX_BYTES, TOO_LARGE, Unreadable
 from grader.markdown.source import Row, decode, is_blank
+from grader.markdown.yaml_text import DEFAULT_STYLE, Style
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, but no file can hold it
 
@@ -94,7 +95,7 @@ class Document:
         )
         return tuple(sorted(clamped, key=lambda finding: (finding.line, finding.id)))
 
-    def render(self, record: Record) -> bytes:
+    def render(self, record: Record, style: Style = DEFAULT_STYLE) -> bytes:
         """The file with this record in place of its own. An empty record gives the file as its author wrote it."""
         findings = self.in_order(record.findings)
         same_comments = Counter(findings) == Counter(self.record.findings) and all(
@@ -105,16 +106,16 @@ class Document:
         if record != Record() and self.unspliceable:
             raise FileError(self.path, f"the grade can't be kept in this document: {self.unspliceable}")
         body = self._stored_body if same_comments else self.body.with_comments(findings, self.namespace, self.head)
-        data = self.form.encode(self.form.join(self._with_grade(body, record)))
+        data = self.form.encode(self.form.join(self._with_grade(body, record, style)))
         self._verify(data, Record(record.grade, findings))
         return data
 
-    def _with_grade(self, body: list[Row], record: Record) -> list[Row]:
+    def _with_grade(self, body: list[Row], record: Record, style: Style) -> list[Row]:
         if record.grade is None:
             return self.head + body
         if not self._block:
-            return add_block(self.head + body, self._front, self.namespace, record.grade)
-        return update_block(self._stored_head, record.grade, self._block) + (self._gap + body if body else [])
+            return add_block(self.head + body, self._front, self.namespace, record.grade, style)
+        return update_block(self._stored_head, record.grade, self._block, style) + (self._gap + body if body else [])
 
     def _verify(self, data: bytes, record: Record) -> None:
         try:

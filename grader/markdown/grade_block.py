@@ -7,7 +7,7 @@ from typing import Any
 from grader.markdown.frontmatter import Frontmatter
 from grader.markdown.limits import Unreadable
 from grader.markdown.source import Row, new_rows
-from grader.markdown.yaml_text import entry, scalar
+from grader.markdown.yaml_text import Style
 from grader.markdown.yaml_tree import Node
 
 # Whatever holds nothing but the grade block is taken to be ours, unless this key in the block says otherwise.
@@ -83,40 +83,43 @@ def remove_block(rows: list[Row], front: Frontmatter, namespace: str, block: Gra
     return [row for index, row in enumerate(rows) if index not in gone]
 
 
-def add_block(rows: list[Row], front: Frontmatter, namespace: str, grade: Mapping[str, Any]) -> list[Row]:
+def add_block(rows: list[Row], front: Frontmatter, namespace: str, grade: Mapping[str, Any], style: Style) -> list[Row]:
     """The whole file, with a block."""
     outer = _find(front.root, namespace)
     if outer is None:
         margin = front.root.children[0].column if front.root else 0
-        index, indent, step = max(front.size - 1, 0), margin + 2, 2
-        opening = [" " * margin + scalar(namespace) + ":"]
+        index, indent, step = max(front.size - 1, 0), margin + style.step, style.step
+        opening = [" " * margin + style.scalar(namespace) + ":"]
         on_strip = _KEEP_FRONTMATTER if front.size == 2 else None
     else:
         key, value = outer
-        indent = key.column + 2 if value.empty else value.children[0].column
+        indent = key.column + style.step if value.empty else value.children[0].column
         index, step = (key if value.empty else value).last + 2, indent - key.column
         opening = []
         on_strip = _KEEP_NAMESPACE if value.empty else None
-    lines = opening + _block_lines({**grade, _ON_STRIP: on_strip} if on_strip else grade, indent, step, None)
+    lines = opening + _block_lines(
+        {**grade, _ON_STRIP: on_strip} if on_strip else grade, indent, style._replace(step=step), None
+    )
     if not front.size:
         lines = ["---", *lines, "---", *([""] if rows else [])]
     return rows[:index] + new_rows(lines, rows, index) + rows[index:]
 
 
-def update_block(rows: list[Row], grade: Mapping[str, Any], old: GradeBlock) -> list[Row]:
+def update_block(rows: list[Row], grade: Mapping[str, Any], old: GradeBlock, style: Style) -> list[Row]:
     """Changes the block where it stands."""
     if grade == old.grade:
         return rows
-    lines = _block_lines({**grade, _ON_STRIP: old.on_strip} if old.on_strip else grade, old.indent, old.step, old)
+    style = style._replace(step=old.step).like("\n".join(row.text for row in rows[old.rows.start : old.rows.stop]))
+    lines = _block_lines({**grade, _ON_STRIP: old.on_strip} if old.on_strip else grade, old.indent, style, old)
     return rows[: old.rows.start] + new_rows(lines, rows, old.rows.start) + rows[old.rows.stop :]
 
 
-def _block_lines(grade: Mapping[str, Any], indent: int, step: int, old: GradeBlock | None) -> list[str]:
+def _block_lines(grade: Mapping[str, Any], indent: int, style: Style, old: GradeBlock | None) -> list[str]:
     lines = [" " * indent + ("grade:" if grade else "grade: {}")]
     for key, value in grade.items():
         # Keeping an unchanged entry as typed keeps the dates, tags and comments of keys that aren't ours.
         if old and key in old.entries and key in old.grade and old.grade[key] == value:
             lines += old.entries[key]
         else:
-            lines += entry(key, value, indent + step, step)
+            lines += style.entry(key, value, indent + style.step)
     return lines

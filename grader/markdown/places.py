@@ -1,7 +1,7 @@
 """Where a comment can stand without any renderer minding: before a top-level block, at column 0, after a blank line."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
@@ -35,6 +35,11 @@ def _top_level(lines: list[str], tokens: list[Token]) -> Iterator[_Block]:
             while stop > start + 1 and is_blank(lines[stop - 1]):
                 stop -= 1
             yield _Block(token, lines[start:stop], start)
+
+
+def _is_shown(block: _Block) -> bool:
+    """Whether it starts at column 0, and is neither a link, footnote nor abbreviation definition."""
+    return block.token.type not in ("definition", "footnote_open") and not block.lines[0].startswith((" ", "\t", "*["))
 
 
 def _defines(block: _Block | None) -> bool:
@@ -86,17 +91,22 @@ class Places:
         self.safe: list[int] = []
         leader = 0
         first_allowed = _after_title(blocks)
+        shown = [number for number, block in enumerate(blocks) if _is_shown(block)]
         for number, block in enumerate(blocks):
             if block.lines[0][0] in " \t":
                 continue
-            following = blocks[number + 1] if number + 1 < len(blocks) else None
+            # Python-Markdown lifts definitions out first, so a list goes on across them.
+            position = bisect_left(shown, number)
+            ahead = shown[position] if position < len(shown) else number
+            following = blocks[ahead + 1] if ahead + 1 < len(blocks) else None
             apart = number == 0 or (
                 is_blank(lines[block.start - 1])
-                and not _belong_together(blocks[leader], blocks[number - 1], block, following)
+                and not _belong_together(blocks[leader], blocks[number - 1], blocks[ahead], following)
             )
             if apart and number >= first_allowed and not inside[block.start]:
                 self.safe.append(block.start)
-            leader = number
+            if _is_shown(block):
+                leader = number
         last_leaf = next((token for token in reversed(tokens) if token.nesting == 0), None)
         if not self.safe and not inside[len(lines)] and not (last_leaf and _runs_on(last_leaf)):
             self.safe.append(len(lines))

@@ -10,7 +10,7 @@ from grader.markdown.comments import checked_finding
 from grader.markdown.document import Document
 from grader.markdown.limits import MAX_BYTES, TOO_LARGE, Unreadable
 from grader.markdown.source import decode
-from grader.markdown.yaml_text import entry
+from grader.markdown.yaml_text import DEFAULT_STYLE, Style
 from grader.markdown.yaml_tree import Node, read_yaml
 
 _ANCHOR_LENGTH = 48
@@ -60,7 +60,9 @@ def _follow(anchored: list[tuple[Finding, str]], document: Document) -> tuple[Fi
     return tuple(findings)
 
 
-def write_sidecar(record: Record, path: str, document: Document, old: bytes | None) -> bytes:
+def write_sidecar(
+    record: Record, path: str, document: Document, old: bytes | None, style: Style = DEFAULT_STYLE
+) -> bytes:
     """The file for this record: `old` itself if that already reads as the record."""
     findings = document.in_order(record.findings)
 
@@ -70,8 +72,9 @@ def write_sidecar(record: Record, path: str, document: Document, old: bytes | No
 
     if old is not None and holds_record(old):
         return old
-    lines = [] if record.grade is None else entry("grade", record.grade, 0, flow=False)
-    lines += entry("findings", [_fields(finding, document) for finding in findings], 0)
+    style = style.like((old or b"").decode(errors="replace"))
+    lines = [] if record.grade is None else style.entry("grade", record.grade, 0, flow=False)
+    lines += style.entry("findings", [_fields(finding, document) for finding in findings], 0)
     ending = "\r\n" if old and b"\r\n" in old else "\n"
     data = "".join(line + ending for line in lines).encode()
     if len(data) > MAX_BYTES:

@@ -93,11 +93,13 @@ class Store:
         return self._write(stored.raw, result, dry_run=False)
 
     def _render(self, document: "Document", record: Record, sidecar: bytes | None) -> Raw:
+        from grader.storage.formatter import style_in
         from grader.storage.sidecar import write_sidecar
 
         if record == Record() or not self.uses_sidecar(document):
-            return Raw(document.path, document.render(record), None)
-        sidecar = write_sidecar(record, sidecar_path(document.path), document, sidecar)
+            return Raw(document.path, document.render(record, style_in(self.root, Path(document.path).parent)), None)
+        path = sidecar_path(document.path)
+        sidecar = write_sidecar(record, path, document, sidecar, style_in(self.root, Path(path).parent))
         return Raw(document.path, document.render(Record()), sidecar)
 
     def _write(self, old: Raw, new: Raw, *, dry_run: bool) -> bool:

@@ -123,3 +123,8 @@ def test_bad_input_names_file_line_and_cause(data, message):
 
 def test_a_key_too_long_for_plain_yaml():
     assert_round_trip(read("Text.\n"), Record({"k\t" * 400: {"a": 1}, "list": [{"k" * 2000: [1]}]}))
+
+
+def test_a_regrade_keeps_the_quotes_that_a_formatter_chose():
+    text = "---\nspecdojo:\n  grade:\n    graded_at: '2027-01-02'\n---\n"
+    assert read(text).render(Record({"graded_at": "2027-01-03"})).decode() == text.replace("-02", "-03")

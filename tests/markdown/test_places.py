@@ -9,6 +9,8 @@ ONE_PIECE = [
     "1. a\n\n2) b",
     "1. a\n\n  stray\n\n2. b",
     "> a\n\n> b",
+    "- a\n\n[b]: c.md\n\n- d",
+    "1. a[^1]\n\n[^1]:\n  b\n\n*[C]: d\n\n2. e",
     "text\n\n    code",
     "text\n\n  a little indented",
     '=== "A"\n\n    a\n\n===+ "B"\n\n    b',

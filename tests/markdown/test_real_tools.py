@@ -1,5 +1,6 @@
 """Real Prettier, MDX and MkDocs, on files that have a comment in every place where one can go."""
 
+import json
 import os
 import re
 import shutil
@@ -8,7 +9,8 @@ import subprocess
 import pytest
 
 from grader.grading.findings import Record
-from tests.markdown.support import AWKWARD, finding, graded, node, on_every_line, read
+from grader.storage.store import Store
+from tests.markdown.support import AWKWARD, GRADE, finding, graded, node, on_every_line, read
 from tests.markdown.test_places import ONE_PIECE, ONE_PIECE_IN_MDX
 
 UNTIDY = """---
@@ -75,6 +77,27 @@ def test_prettiers_reformatting_leaves_a_grade_current(options):
         assert after.render(after.record) == after.data
 
 
+@pytest.mark.parametrize("sidecar", [False, True])
+@pytest.mark.parametrize("options", [{}, {"singleQuote": True}, {"singleQuote": True, "tabWidth": 4}])
+def test_our_yaml_follows_the_projects_prettier_settings(tmp_path, options, sidecar):
+    (tmp_path / ".prettierrc").write_text(json.dumps(options))
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "a.md").write_text("---\ntitle: A\n---\n\nText.\n")
+    store = Store(tmp_path, "specdojo", lambda path: False, lambda path: sidecar)
+    messages = [
+        "Plain words.",
+        "It's so.",
+        'Say "when".',
+        'It\'s "both".',
+        "C:\\temp isn't it.",
+        "long words " * 30 + "end",
+    ]
+    store.save(store.load("docs/a.md"), Record(GRADE, tuple(finding(1, message) for message in messages)))
+    raw = store.read("docs/a.md")
+    ours = [("a.yaml", raw.sidecar.decode()) if sidecar else ("a.md", raw.data.decode())]
+    assert prettier(ours, **options) == ours
+
+
 def test_prettier_leaves_mdx_comments_alone_in_a_md_file():
     document = read("# Title\n\nOne\ntwo\nthree\n", "a.mdx")
     messages = ["Plain.", "a_b _c_ __d *e* 2 * 3 ~~f~~", "[a] [b](c) `d` ` <e> \\ \\n $a $$ #1 + x | y"]
@@ -101,7 +124,10 @@ def build_site(mkdocs, folder, files):
         (folder / "docs" / path).write_bytes(data)
     subprocess.run([mkdocs, "build", "--quiet"], cwd=folder, check=True)
     pages = {page.parent.name: page.read_text(encoding="utf-8") for page in folder.glob("site/*/index.html")}
-    return {name: re.sub(r"<!-- specdojo:finding id=T.*? -->", "", page).split() for name, page in pages.items()}
+    return {
+        name: re.sub(r"<!-- specdojo:finding id=T.*? -->", "", page).replace("><", "> <").split()
+        for name, page in pages.items()
+    }
 
 
 def test_mkdocs_builds_the_same_site(tmp_path):
