@@ -41,7 +41,7 @@ METRICS = {
     "rejections": Metric("Rejections a review", "count", _per_review("rejections")),
     "tokens": Metric("Tokens a review", "count", _per_review("tokens")),
     "cost": Metric("Cost a review", "dollars", _per_review("cost")),
-    "seconds": Metric("Time a review", "seconds", _per_review("seconds")),
+    "seconds": Metric("Time a review, with queueing", "seconds", _per_review("seconds")),
 }
 STABILITY = "verdict_stability"
 TITLES = {name: metric.title for name, metric in METRICS.items()} | {STABILITY: "Verdict stability"}

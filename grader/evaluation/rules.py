@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from grader.errors import FileError
@@ -78,13 +79,11 @@ def validated(review: Review) -> Checks:
 @lru_cache(maxsize=64)
 def _record_in(text: str, namespace: str) -> Record:
     """What our own parser takes for ours. A comment that a document shows in a code block is not."""
-    for mdx in (False, True):
-        try:
-            if (record := parse(text.encode(), "task.md", namespace=namespace, mdx=mdx).record) != Record():
-                return record
-        except FileError:
-            continue
-    return Record()
+    records = []
+    for mdx in (False, True):  # the two differ on what is code, and the trace doesn't say which this is
+        with suppress(FileError):
+            records.append(parse(text.encode(), "task.md", namespace=namespace, mdx=mdx).record)
+    return min(records, key=lambda record: len(record.findings), default=Record())
 
 
 def _leaks(task: Task, prompt: Prompt, review: Review, known: set[Key]) -> Iterator[str]:

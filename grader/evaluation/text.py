@@ -75,7 +75,7 @@ def _run(result: Data) -> Iterator[str]:
             if figure["value"] is not None:
                 unit = UNITS[name]
                 cells = number(figure["value"], unit), interval(figure, unit), number(figure["sd"], unit)
-                rows.append([TITLES[name], *cells, f"{figure['of']:,.0f}"])
+                rows.append([TITLES[name], *cells, "" if name == "score" else f"{figure['of']:,.0f}"])
         yield from table(["", "value", "95% interval", "SD of runs", "out of"], rows, 1)
         rows = [
             [name, *(number(figures[key]["value"]) for key in _BY_VIEWPOINT)]
