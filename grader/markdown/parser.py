@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -92,12 +92,16 @@ def _parser(mdx: bool) -> MarkdownIt:
 
 
 def tokenize(lines: list[str], mdx: bool) -> tuple[list[Token], dict[str, Any]]:
-    """Tokens, and markdown-it's environment.
+    """Tokens, and markdown-it's environment. Equal texts may share them, so change neither.
 
     Beside markdown-it's own there are `definition`, `math_block`, `mdx_esm`, and `admonition_open` and
     `footnote_open` with their opening line or label as `info`. JSX comes as `html_block`.
     """
-    text = _NO_BREAK_SPACE.sub(" ", "\n".join(lines) + "\n")
+    return _tokenize(_NO_BREAK_SPACE.sub(" ", "\n".join(lines) + "\n"), mdx)
+
+
+@lru_cache(maxsize=2)  # storing a grade reads the same text three times: before, to verify, and after
+def _tokenize(text: str, mdx: bool) -> tuple[list[Token], dict[str, Any]]:
     env: dict[str, Any] = {"references": {}, "mdx": mdx, "allowance": 1_000_000 + 20 * len(text)}
     return _parser(mdx).parse(text, env), env
 

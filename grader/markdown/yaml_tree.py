@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from sys import intern
 from typing import Any, Literal
 
 import yaml
@@ -55,7 +56,7 @@ class Node:
             if key.text == "<<" and key.plain and value.kind == "mapping":
                 merged |= value.data(typed=typed)
             else:
-                own[str(key.data(typed=False))] = value.data(typed=typed)
+                own[intern(str(key.data(typed=False)))] = value.data(typed=typed)
         return merged | own
 
 

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from grader.errors import FileError
@@ -11,9 +12,22 @@ from grader.markdown.limits import MAX_BYTES, TOO_LARGE
 
 WORK_DIR = ".grade"
 
+_real_root = lru_cache(maxsize=8)(os.path.realpath)
+
+
+def _is_direct(base: str, path: str) -> bool:
+    """Whether the path goes straight down from `base`, by no link. Quicker to learn than its real path."""
+    for name in path.split("/"):
+        base = f"{base}/{name}"
+        if name in ("", ".", "..") or "\0" in name or os.path.islink(base):  # noqa: PTH114
+            return False
+    return os.name == "posix"  # Windows has other separators, and other kinds of link
+
 
 def _resolve(root: Path, path: str) -> Path | None:
     try:
+        if root.is_absolute() and _real_root(root) == str(root) and _is_direct(str(root), path):
+            return root / path
         base = os.path.realpath(root)
         target = os.path.realpath(os.path.join(base, path))  # noqa: PTH118 (pathlib is slow by the ten thousand)
     except (OSError, ValueError):
