@@ -62,7 +62,7 @@ def measure(
     for each in measured:
         each["baseline"] = saved.compare(each) if saved else None
         if saved and (left_out := each["baseline"]["not_compared"]):
-            notices.append(f"new, changed or gone since the baseline, so not compared: {', '.join(left_out)}")
+            notices.append(f"{len(left_out)} case(s), such as {left_out[0]}, differ from the baseline's: not compared")
     if judge is None:
         notices.append("no --judge was named, so a finding counts if it is at the right place, whatever it says")
     regressed = any(each["baseline"] and each["baseline"]["regressed"] for each in measured)

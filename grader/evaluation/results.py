@@ -27,7 +27,7 @@ def result(
         "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         "exit_code": 2 if errors else 0 if met else 1,
         "errors": list(dict.fromkeys(errors)),
-        "notices": list(notices),
+        "notices": list(dict.fromkeys(notices)),
         "usage": {name: asdict(used) for name, used in usage.items()},
     }
 

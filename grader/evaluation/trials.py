@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from grader.agents.base import Agent, AgentError, Reply, Request, Usage
+from grader.agents.base import Agent, AgentError, AgentUnusableError, Reply, Request, Usage
 from grader.errors import FileError
 from grader.evaluation.configurations import Configuration, Seats
 from grader.evaluation.suite import Case
@@ -88,7 +88,13 @@ class Bench:
         return trials
 
     async def ask(self, agent: Agent, ask: Ask[T]) -> T:
-        return await Asker(self.meter).ask(agent, ask)
+        """An agent that is unusable from the start stops the command. One that breaks down later loses no results."""
+        try:
+            return await Asker(self.meter).ask(agent, ask)
+        except AgentUnusableError as error:
+            if agent.name not in self.meter.usage:
+                raise
+            raise AgentError(str(error)) from None
 
     async def _run(self, trial: Trial) -> None:
         meter, path = Meter(), trial.case.document.path
@@ -99,10 +105,12 @@ class Bench:
             try:
                 with span("document", {**attributes, "grade.run": trial.run}):
                     await self._review(trial, asker)
-            except (AgentError, FileError) as error:
-                trial.error = (
-                    error.cause.removeprefix("left as it was\n  ") if isinstance(error, FileError) else str(error)
-                )
+            except FileError as error:
+                trial.error = error.cause.removeprefix("left as it was\n  ")
+            except (AgentError, AgentUnusableError) as error:
+                if isinstance(error, AgentUnusableError) and not self.meter.usage:
+                    raise
+                trial.error = str(error)
             finally:
                 for name, used in meter.usage.items():
                     self.meter.usage[name] += used

@@ -47,7 +47,7 @@ def test_honest_runs_keep_every_rule(graded):
     )
     graded.cli("dismiss", "doc.md", graded.checked()["findings"][-1]["id"], "--reason", "Fine.")
     second = Scripted(
-        lambda asked: reviewer(rule={NO_LIMIT: "resolved"})(asked) if "rejected" in asked.text else "?", "b"
+        lambda asked: reviewer(rule={NO_LIMIT: "mistaken"})(asked) if "rejected" in asked.text else "?", "b"
     )
     assert graded.run(Scripted(), second, referee=Scripted(name="c")).exit_code == 0
     result = assert_audit(graded.root, min_rate=1)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from grader.agents.base import AgentUnusableError
 from grader.errors import GradeError
 from grader.evaluation.suite import read_suite
 from grader.project.project import Project
 from grader.project.viewpoint_files import default_viewpoints
 from tests.evaluation.support import FALSE_ALARM, FLAW, RIGHT, agent, figures, run_suite, values, write_suite
+from tests.support.server import ScriptedServer
 from tests.support.workspace import Scripted, answer, finding, reviewer
 
 REPOSITORY = Path(__file__).parents[2]
@@ -89,6 +91,30 @@ def test_a_failed_run_is_a_miss_and_never_a_clean_review(space):
     expected = {"failed": 1 / 3, "recall": 2 / 3, "rejections": 1, "verdict_stability": 1 / 3, "score": 4 / 6}
     assert {name: values(result)[name] for name in expected} == pytest.approx(expected)
     assert (figures(result)["false_alarm_rate"]["of"], result["exit_code"], len(result["errors"])) == (4, 2, 2)
+
+
+def test_an_agent_that_breaks_down_loses_no_results(space):
+    write_suite(space, flawed=2)
+
+    def raises(number, run, good=1):
+        if number >= good:
+            raise AgentUnusableError("out of credit")
+        return [RIGHT]
+
+    result = run_suite(space, agent(raises))
+    assert (values(result)["recall"], values(result)["failed"], result["exit_code"]) == (0.5, 0.5, 2)
+    with pytest.raises(AgentUnusableError):
+        run_suite(space, agent(lambda number, run: raises(number, run, good=0)))
+
+
+def test_one_budget_covers_every_configuration(space):
+    write_suite(space, flawed=4)
+    with ScriptedServer(lambda _: answer([RIGHT])) as server:
+        model = {"model": "openai/scripted", "api_base": server.api_base, "price": {"input": 0, "output": 1000}}
+        space.configure(exclude=["suite/"], agents={"a": model, "b": model})
+        result = space.json("eval", "run", "suite", "--config", "a", "--config", "b", "--max-cost", 1.1)
+    # Each reply costs a cent, and none is sent without $1.024 in hand.
+    assert (len(server.requests), result["exit_code"], len(result["errors"])) == (8, 2, 16)
 
 
 def test_carried_findings(space):
