@@ -64,6 +64,9 @@ def _footnote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     match = _FOOTNOTE.match(state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start])
     if not match or silent:
         return bool(match)
+    bare = match.end() == state.eMarks[start]
+    if bare and start + 1 < end and not state.isEmpty(start + 1) and state.sCount[start + 1] <= state.blkIndent:
+        return False
     saved = state.bMarks[start], state.tShift[start], state.sCount[start]
     state.bMarks[start], state.tShift[start], state.sCount[start] = match.end(), 0, state.blkIndent + 4
     _indented_body(state, "footnote", match[1], start, start, end)

@@ -11,12 +11,12 @@ from markdown_it.token import Token
 _RAW_TAGS = "textarea|script|style|pre|xmp"
 _TAGS = "code|svg|math|title|iframe|noscript|select|template"
 _MARK = re.compile(
-    r"(?P<escaped>\\[\\`<$])|(?P<code>`+)|(?P<raw><!--|\$\$|\{[%#]|\{\{)"
+    r"(?P<escaped>\\[\\`<$])|(?P<code>`+)|(?P<raw><!--|\$\$|\{[%#]|\{\{|\{/\*)"
     rf"|<(?P<tag>/?(?i:{_RAW_TAGS}|{_TAGS}))(?=[\s>]|\Z)"
     r"|\\(?P<tex>begin\{|end\{|[\[\]])"
 )
-_ANY_MARK = re.compile(rf"<!--|\$\$|\{{[%#{{]|<(?i:{_RAW_TAGS}|{_TAGS})|\\begin|\\\[")
-_ENDINGS = {"<!--": "-->", "$$": "$$", "{%": "%}", "{#": "#}", "{{": "}}"}
+_ANY_MARK = re.compile(rf"<!--|\$\$|\{{[%#{{/]|<(?i:{_RAW_TAGS}|{_TAGS})|\\begin|\\\[")
+_ENDINGS = {"<!--": "-->", "$$": "$$", "{%": "%}", "{#": "#}", "{{": "}}", "{/*": "*/"}
 _TEMPLATE_TAG = re.compile(r"(?:\{%[-+]?|\{\{[<%])\s*(/\s*|end)?([\w./-]+)")
 
 
@@ -59,11 +59,11 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
             end = -1 if ending in missing else text.find(ending, start + 2)
             if end < 0:
                 missing.add(ending)
-                if ending == "-->":
+                if ending in ("-->", "*/"):  # a comment of ours would close it
                     yield start, beyond
                 continue
             yield start, end
-            if ending in ("-->", "$$"):
+            if ending in ("-->", "*/", "$$"):
                 position = end + len(ending)
             elif tag := _TEMPLATE_TAG.match(text, start):
                 name, closing = "{" + tag[2], bool(tag[1])

@@ -97,3 +97,12 @@ def test_a_document_with_no_safe_place_says_so(rest):
 @pytest.mark.parametrize("text", ["", "\n", " ", "\ufeff", "---\n---", "---\na: 1\n---\n", "\n\nText"])
 def test_files_with_next_to_nothing(text):
     assert_round_trip(read(text), on_every_line(read(text)))
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [("import {\n{/* open\n\nText.\n\nMore.\n", "a.mdx"), ("Top.\n\n[^1]:\n<A>\n~~~\n\nCode.\n", "a.md")],
+)
+def test_what_fuzzing_found(text, path):
+    document = read(text, path)
+    assert assert_round_trip(document, on_every_line(document)).data.endswith(text[-22:].encode())
