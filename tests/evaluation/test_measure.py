@@ -11,7 +11,7 @@ from grader.evaluation.suite import read_suite
 from grader.project.project import Project
 from grader.project.viewpoint_files import default_viewpoints
 from tests.evaluation.support import FALSE_ALARM, FLAW, RIGHT, agent, figures, run_suite, values, write_suite
-from tests.support.server import ScriptedServer
+from tests.support.server import ScriptedServer, completion
 from tests.support.workspace import Scripted, answer, finding, reviewer
 
 REPOSITORY = Path(__file__).parents[2]
@@ -109,7 +109,7 @@ def test_an_agent_that_breaks_down_loses_no_results(space):
 
 def test_one_budget_covers_every_configuration(space):
     write_suite(space, flawed=4)
-    with ScriptedServer(lambda _: answer([RIGHT])) as server:
+    with ScriptedServer(lambda _: completion(answer([RIGHT]), tokens=(2000, 10))) as server:
         model = {"model": "openai/scripted", "api_base": server.api_base, "price": {"input": 0, "output": 1000}}
         space.configure(exclude=["suite/"], agents={"a": model, "b": model})
         result = space.json("eval", "run", "suite", "--config", "a", "--config", "b", "--max-cost", 1.1)
