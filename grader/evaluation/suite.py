@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from grader.errors import FileError, GradeError
 from grader.evaluation.inputs import read_yaml
 from grader.evaluation.places import place_of
-from grader.evaluation.suite_file import CaseSpec, LabelSpec, PreviousSpec, SuiteSpec, suite_spec
+from grader.evaluation.suite_file import CaseSpec, LabelSpec, PreviousSpec, SuiteSpec
 from grader.grading.basis import digest
 from grader.grading.findings import Finding, one_line
 from grader.markdown import quotes
@@ -17,7 +17,7 @@ from grader.markdown.document import Document
 from grader.pipeline.validate import excerpt
 from grader.project.project import Project
 from grader.project.settings import ViewpointSettings
-from grader.project.validation import line_of
+from grader.project.validation import line_of, validated
 
 FILE_NAME = "suite.yaml"
 Role = Literal["expect", "allow", "reject"]
@@ -94,7 +94,7 @@ def read_suite(home: Project, location: Path) -> Suite:
     name = str(location / FILE_NAME if file.is_dir() else location)
     file = (home.start / name).resolve()
     data = read_yaml(home.start, name)
-    spec = suite_spec(data, name)
+    spec = validated(SuiteSpec, data, name)
     if not spec.cases:
         raise FileError(name, "it has no cases")
     project = _project_for(home, file.parent, spec)

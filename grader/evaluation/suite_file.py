@@ -1,11 +1,9 @@
 """A suite as its YAML file states it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from grader.grading.findings import Severity
-from grader.project.validation import validated
 
 
 @dataclass(frozen=True)
@@ -41,21 +39,3 @@ class CaseSpec:
 class SuiteSpec:
     cases: tuple[CaseSpec, ...]
     labels: str = ""  # who or what labelled it
-
-
-_ITEMS = {"cases": CaseSpec, "expect": LabelSpec, "allow": LabelSpec, "reject": LabelSpec, "previous": PreviousSpec}
-
-
-def suite_spec(data: Any, path: str) -> SuiteSpec:
-    """Validated from the inside out, so that a misspelt key is compared with the keys that belong beside it."""
-
-    def check_items(parent: Any, keys: Iterable[str]) -> None:
-        for key in keys:
-            items = parent.get(key) if isinstance(parent, dict) else None
-            for item in items if isinstance(items, list) else ():
-                if isinstance(item, dict):
-                    check_items(item, [inner for inner in _ITEMS if key == "cases" != inner])
-                    validated(_ITEMS[key], item, path)
-
-    check_items(data, ["cases"])
-    return validated(SuiteSpec, data, path)

@@ -51,15 +51,16 @@ def line_of(data: Any, location: Location) -> int | None:
     return line
 
 
+def _dataclass_in(shape: Any) -> Any:
+    """The dataclass that a type is, or that it holds as an option, an item or a value."""
+    return shape if dataclasses.is_dataclass(shape) else next(filter(None, map(_dataclass_in, get_args(shape))), None)
+
+
 def _keys_at(shape: Any, location: Location) -> list[str]:
     for step in location:
-        shape = get_args(shape)[1] if get_origin(shape) is dict else get_type_hints(shape)[str(step)]
-        shape = (
-            next((option for option in get_args(shape) if dataclasses.is_dataclass(option)), shape)
-            if (get_origin(shape) is not dict)
-            else shape
-        )
-    return [field.name for field in dataclasses.fields(shape)]
+        is_container = get_origin(shape) in (dict, tuple, list)
+        shape = _dataclass_in(shape) if is_container else get_type_hints(_dataclass_in(shape))[str(step)]
+    return [field.name for field in dataclasses.fields(_dataclass_in(shape))]
 
 
 def validated(shape: type[T], data: Any, path: str, source: Any = None) -> T:
