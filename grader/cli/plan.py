@@ -46,6 +46,9 @@ def command(
 
     if bool(batch) != bool(model):
         raise click.UsageError("--batch and --model go together")
+    # Otherwise `--batch docs/*.md`, a slip of the shell, would replace the first document.
+    if batch and batch.suffix.lower() not in (".jsonl", ".ndjson") and batch.is_file():
+        raise click.UsageError(f"--batch would replace {batch}; give a name that ends in .jsonl")
     with Project.open() as project:
         result = plan(project, selection, directory=directory, context=context or DEFAULT_CONTEXT)
     if batch and model:

@@ -84,27 +84,42 @@ class _Application:
             raise FileError(self._path, f"its text has changed {_PLAN_AGAIN}")
         standing = Standing(self._project, summary)
         standing.require_intact()
-        review, entries = standing.review, self._manifest.tasks
-        asked = [finding for entry in entries for finding in entry.previous]
-        rules = self._rules(standing) | {finding.rule for finding in asked}
-        held = Counter(finding.carried for finding in counted(review.findings) if finding.rule in rules)
+        review, rules = standing.review, self._rules(standing)
+        by_viewpoint: dict[str, list[PlanEntry]] = {}
+        for entry in self._manifest.tasks:
+            by_viewpoint.setdefault(entry.viewpoint, []).append(entry)
+        # Each viewpoint by itself, since `--viewpoint` may have applied some of them already.
+        entries = [
+            entry
+            for group in by_viewpoint.values()
+            if self._is_waiting(standing, stored.document, group)
+            for entry in group
+        ]
+        if not entries:
+            return refresh(self._project, standing, dry_run=dry_run)
+        judgements = self._judgements(standing, stored.document, review, entries, dry_run)
+        turn = carry_over(review.findings, judgements, stored.document.lines, standing.same_text(review))
+        review = advanced(standing, review, turn, rules)
+        return commit(self._project, stored, standing, review, graded_by=by, turns=[turn], dry_run=dry_run)
 
+    def _is_waiting(self, standing: Standing, document: Document, entries: Sequence[PlanEntry]) -> bool:
+        """Whether one viewpoint's findings are still those that its tasks asked about."""
+        review = standing.review
+        asked = [finding for entry in entries for finding in entry.previous]
+        rules = standing.rules_of(entries[0].viewpoint) | {finding.rule for finding in asked}
+        held = Counter(finding.carried for finding in counted(review.findings) if finding.rule in rules)
         if held == Counter(asked):
-            judgements = self._judgements(standing, stored.document, review)
-            turn = carry_over(review.findings, judgements, stored.document.lines, standing.same_text(review))
-            review = advanced(standing, review, turn, rules & standing.due.keys())
-            graded_by = by if entries else None
-            return commit(self._project, stored, standing, review, graded_by=graded_by, turns=[turn], dry_run=dry_run)
+            return True
 
         # The findings have changed. That is fine only if these very answers are what changed them.
         accepted = [finding for finding in review.findings if finding.dismissed]
         then = [Finding("", finding.rule, finding.severity, 1, finding.message) for finding in asked]
         if not standing.outdated(review).keys() & rules:
-            judgements = self._judgements(standing, stored.document, Review(tuple(then), {}))
-            outcome = counted(carry_over([*then, *accepted], judgements, stored.document.lines).findings)
+            judgements = self._judgements(standing, document, Review(tuple(then), {}), entries, dry_run=True)
+            outcome = counted(carry_over([*then, *accepted], judgements, document.lines).findings)
             accepted_keys = {finding.key for finding in accepted}
             if held == Counter(finding.carried for finding in outcome if finding.key not in accepted_keys):
-                return refresh(self._project, standing, dry_run=dry_run)
+                return False
         raise FileError(self._path, f"its findings have changed {_PLAN_AGAIN}")
 
     def _rules(self, standing: Standing) -> set[str]:
@@ -115,16 +130,24 @@ class _Application:
                 raise FileError(self._path, f"the viewpoint {rule} or one of its references has changed {_PLAN_AGAIN}")
         return rules
 
-    def _judgements(self, standing: Standing, document: Document, review: Review) -> list[Judgement]:
-        judgements, faults = [], []
-        for entry in self._manifest.tasks:
+    def _judgements(
+        self, standing: Standing, document: Document, review: Review, entries: Sequence[PlanEntry], dry_run: bool
+    ) -> list[Judgement]:
+        judgements, faults, valid = [], [], {}
+        for entry in entries:
             evidence = evidence_for(self._project, standing, document, review, entry.viewpoint)
             try:
-                judgements.append(validate(self._reply(entry), entry.question, evidence))
+                reply = self._reply(entry)
+                judgements.append(validate(reply, entry.question, evidence))
+                valid[entry.stem + ANSWER_SUFFIX] = reply
             except RejectedError as rejection:
                 file = from_start(self._project, str(self._folder.file(entry.stem + ANSWER_SUFFIX)))
                 faults.append(f"{entry.viewpoint}: {rejection} ({file})")
         if faults:
+            # What a batch got right is kept, so that the next batch holds only the rest.
+            for name, reply in valid.items():
+                if not dry_run and not self._folder.file(name).exists():
+                    self._folder.write(name, reply)
             raise FileError(self._path, "\n  ".join(["left as it was", *faults]))
         return judgements
 

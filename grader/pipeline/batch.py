@@ -72,7 +72,7 @@ def _reply(result: dict[str, Any]) -> tuple[Reply, str]:
 
 
 def read_batch(files: Sequence[Path]) -> tuple[dict[str, Reply], list[str]]:
-    """The replies by id, a later one replacing an earlier, and the models that the service says gave them."""
+    """The replies by id, the last that succeeded for each, and the models that the service says gave them."""
     replies: dict[str, Reply] = {}
     models: dict[str, None] = {}
     for file in files:
@@ -85,7 +85,9 @@ def read_batch(files: Sequence[Path]) -> tuple[dict[str, Reply], list[str]]:
                         result = json.loads(line)
                         if "response" not in result and "error" not in result:
                             raise KeyError("response")
-                        replies[result["custom_id"]], model = _reply(result)
+                        reply, model = _reply(result)
+                        if not reply.problem or result["custom_id"] not in replies:
+                            replies[result["custom_id"]] = reply
                     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                         raise FileError(str(file), "not a result in the OpenAI batch format", number) from None
                     models[model] = None

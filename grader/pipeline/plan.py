@@ -6,6 +6,8 @@ from pathlib import Path
 
 from grader.errors import FileError
 from grader.grading.block import StoredGrade
+from grader.grading.findings import one_line
+from grader.grading.viewpoints import RECHECK
 from grader.pipeline.plan_files import (
     ANSWER_SUFFIX,
     MANIFEST,
@@ -16,11 +18,14 @@ from grader.pipeline.plan_files import (
     Plans,
     record_digest,
 )
+from grader.pipeline.replies import RejectedError, parse_reply
 from grader.pipeline.results import PlannedTask, PlanResult
 from grader.pipeline.selection import Selection, select
 from grader.pipeline.standing import Standing
 from grader.pipeline.tasks import Task, build_tasks, left_out_notices
+from grader.pipeline.validate import Answer
 from grader.project.project import Project
+from grader.project.summary import Summary
 from grader.project.tree import TASK_SUFFIX
 
 DEFAULT_CONTEXT = 100_000
@@ -102,10 +107,28 @@ def _clear_spent(project: Project, plans: Plans) -> None:
             folder.clear()
             continue
         with suppress(FileError):
-            manifest, record = folder.manifest(), project.summary(path).record
-            if manifest and manifest.record != record_digest(record):
-                stored = StoredGrade(record).bases
-                if all(str(stored.get(rule, basis)) == basis for rule, basis in manifest.bases.items()) and (
-                    not manifest.bases or stored.keys() & manifest.bases.keys()
-                ):
-                    folder.clear()
+            manifest = folder.manifest()
+            if manifest and _is_spent(folder, manifest, project.summary(path)):
+                folder.clear()
+
+
+def _is_spent(folder: PlanFolder, manifest: Manifest, summary: Summary) -> bool:
+    record = summary.record
+    stored = StoredGrade(record).bases
+    if manifest.record == record_digest(record) or (manifest.bases and not stored.keys() & manifest.bases.keys()):
+        return False
+    if any(str(stored.get(rule, basis)) != basis for rule, basis in manifest.bases.items()):
+        return False
+    if summary.content_hash != manifest.content_hash:
+        return True
+
+    # The record also changes by a dismissal, or by a run or an `apply` of some viewpoints. The rest is still wanted.
+    held = {finding.key for finding in record.findings}
+    for entry in manifest.tasks:
+        if entry.viewpoint != RECHECK and entry.viewpoint not in stored:
+            return False
+        with suppress(RejectedError):
+            raised = parse_reply(folder.read(entry.stem + ANSWER_SUFFIX) or "", Answer).findings
+            if any((entry.viewpoint, one_line(new.message)) not in held for new in raised):
+                return False
+    return True

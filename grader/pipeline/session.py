@@ -136,7 +136,9 @@ class _Session:
             relay = Relay(project, standing, stored.document, viewpoints, panel, asker, priority, on_answer)
             review = await relay.run()
             document = commit(project, stored, standing, review, graded_by=panel.name, turns=relay.turns)
-            folder.clear()
+            # Answers that an earlier run saved for viewpoints still to be graded have been paid for.
+            waiting = tuple(f"{name}." for name in standing.to_grade((), changed_only=True) if name not in viewpoints)
+            folder.clear(keep=lambda name: name.startswith(waiting))
         document = replace(document, contributions=tuple(relay.contributions), second_look=tuple(relay.second_look))
         return with_notices(document, relay.notices)
 

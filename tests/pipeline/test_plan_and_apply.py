@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.workspace import DOCUMENT, Asked, Scripted, finding, reviewer
 
 RAISES = {"clarity": [finding("call them", "Who is them?")], "focus": [finding("a while", "Elsewhere.", "minor")]}
@@ -121,3 +123,50 @@ def test_batch_results_for_older_text_answer_nothing(space):
     space.edit("02:00", "05:00")
     space.cli("plan")
     assert "the answer is missing" in space.cli("apply", "--batch", "out.jsonl").stderr
+
+
+@pytest.mark.parametrize("between", [(), ("plan", "next.md")])
+def test_viewpoints_may_be_applied_one_at_a_time(space, between):
+    space.write("next.md", DOCUMENT)
+    space.plan_and_answer(reviewer(RAISES), "doc.md")
+    assert space.cli("apply", "--viewpoint", "clarity").exit_code == 0
+    if between:
+        space.cli(*between)
+    assert space.cli("apply", "doc.md").exit_code == 0
+    assert space.checked()["status"] == "current"
+    assert space.messages() == {"Who is them?": "major", "Elsewhere.": "minor"}
+
+
+def test_a_dismissal_does_not_cost_a_second_opinion_its_answers(space):
+    space.run(Scripted(reviewer({"verifiability": [finding("as appropriate", "No limit.")]})))
+    space.plan_and_answer(reviewer(RAISES))
+    space.cli("dismiss", "doc.md", "F001", "--reason", "Fine")
+    space.write("next.md", DOCUMENT)
+    space.cli("plan", "next.md")
+    assert space.cli("apply", "doc.md").exit_code == 0
+    assert space.messages() == {"Who is them?": "major", "Elsewhere.": "minor"}
+
+
+def test_a_run_of_one_viewpoint_keeps_the_answers_saved_for_others(space):
+    space.run(Scripted(lambda asked: "No." if asked.viewpoint == "focus" else reviewer()(asked)))
+    space.run(Scripted(), viewpoints=["clarity"])
+    agent = Scripted()
+    space.run(agent)
+    assert agent.viewpoints == ["focus"]
+
+
+def test_the_next_batch_holds_only_what_the_last_got_wrong(space):
+    batch_results(space)
+    first, *rest = space.read("out.jsonl").splitlines()
+    failed = json.loads(first) | {"response": None, "error": {"message": "expired"}}
+    space.write("out.jsonl", "\n".join(rest))
+    space.write("errors.jsonl", json.dumps(failed))
+    space.write("retry.jsonl", first)
+    assert "expired" in space.cli("apply", "--batch", "out.jsonl", "--batch", "errors.jsonl").stderr
+    space.cli("plan", "--batch", "in.jsonl", "--model", "gpt-5")
+    assert [json.loads(line)["custom_id"] for line in space.read("in.jsonl").splitlines()] == [failed["custom_id"]]
+    assert space.cli("apply", "--batch", "retry.jsonl", "--batch", "errors.jsonl").exit_code == 0
+
+
+def test_a_batch_file_never_replaces_a_document(space):
+    assert (space.cli("plan", "--batch", "doc.md", "--model", "gpt-5").exit_code, space.read()) == (2, DOCUMENT)
