@@ -7,7 +7,7 @@ Bad usage raises `GradeError`; a problem with one document is reported in the re
 from collections.abc import Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, TypeVar, Unpack, cast
 
 from grader.agents.base import Agent
 from grader.errors import GradeError
@@ -30,6 +30,7 @@ from grader.reports.html import write_report
 __all__ = ["GradeError", "apply", "check", "dismiss", "estimate", "fix", "init", "plan", "report", "run", "strip"]
 
 AnyPath = str | PathLike[str]
+T = TypeVar("T")
 
 
 class Where(TypedDict, total=False):
@@ -58,8 +59,8 @@ def _open(paths: Sequence[AnyPath], options: Where, allowed: type = Where) -> tu
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     selection = Selection(
         [fspath(path) for path in paths],
-        options.get("viewpoints", ()),
-        options.get("verdicts", ()),
+        _listed(options.get("viewpoints", ())),
+        _listed(options.get("verdicts", ())),
         options.get("changed_only", False),
         options.get("since"),
         options.get("shard"),
@@ -67,14 +68,20 @@ def _open(paths: Sequence[AnyPath], options: Where, allowed: type = Where) -> tu
     return Project.open(Path(options.get("cwd", "."))), selection
 
 
+def _listed(values: Sequence[T]) -> Sequence[T]:
+    """One string is one value, not its letters."""
+    return [cast(T, values)] if isinstance(values, str) else values
+
+
 def _path(path: AnyPath | None) -> Path | None:
     return None if path is None else Path(path)
 
 
 def _run_options(options: WhereAndWho) -> _run.RunOptions:
-    agents = options.get("agents", ())
+    if options.get("rounds", 1) < 1:
+        raise GradeError("rounds must be at least 1")
     return _run.RunOptions(
-        [agents] if isinstance(agents, str) else agents,
+        _listed(options.get("agents", ())),
         options.get("referee"),
         options.get("again", False),
         options.get("rounds", 1),
@@ -127,7 +134,7 @@ def apply(
     """`grade apply`."""
     project, selection = _open(paths, where)
     with project:
-        files = [project.start / file for file in batch]
+        files = [project.start / file for file in _listed(batch)]
         return _apply.apply(project, selection, directory=_path(plans), by=by, batch=files, dry_run=dry_run)
 
 
@@ -142,7 +149,8 @@ def fix(
     """`grade fix`."""
     project, selection = _open(paths, options, WhereAndWho)
     with project:
-        return _fix.fix(project, selection, _run_options(options), _fix.FixOptions(findings, severity, facts, write))
+        wanted = _fix.FixOptions(_listed(findings), severity, _listed(facts), write)
+        return _fix.fix(project, selection, _run_options(options), wanted)
 
 
 def dismiss(path: AnyPath, *ids: str, reason: str | None, cwd: AnyPath = ".") -> GradeResult:

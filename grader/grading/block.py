@@ -30,6 +30,10 @@ def _level_of(rule: str, findings: Sequence[Finding]) -> int:
     return level(finding for finding in findings if finding.rule == rule)
 
 
+def _unplaced(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(finding._replace(line=0) for finding in findings)
+
+
 class StoredGrade:
     """A record's grade block, cross-checked against its findings. People and merges edit both."""
 
@@ -95,6 +99,9 @@ def build_record(
         "findings": tally(findings),
     }
     stamp = {"graded_at": None, "graded_by": None}
-    if block | stamp == {**before, **stamp} and sorted(findings) == sorted(old.findings):
-        return old
+    if block | stamp == {**before, **stamp}:
+        if sorted(findings) == sorted(old.findings):
+            return old
+        if _unplaced(findings) == _unplaced(old.findings):  # a formatter has moved lines, which is no new grading
+            block = dict(before)
     return Record(block, tuple(sorted(findings, key=lambda finding: (finding.line, finding.id))))

@@ -18,6 +18,7 @@ from grader.pipeline.plan_files import (
     Plans,
     record_digest,
 )
+from grader.pipeline.renames import follow_renames
 from grader.pipeline.replies import RejectedError, parse_reply
 from grader.pipeline.results import PlannedTask, PlanResult
 from grader.pipeline.selection import Selection, select
@@ -39,7 +40,7 @@ def plan(
     only = project.lineup.choose(selection.viewpoints)
     plans = Plans(project, directory)
     _clear_spent(project, plans)
-    result = PlanResult()
+    result = PlanResult(notices=follow_renames(project, paths))
     for path in paths:
         folder = plans.of(path)
         try:

@@ -8,6 +8,7 @@ from typing import Literal
 from grader.agents.base import Agent
 from grader.errors import FileError
 from grader.pipeline.outcome import refresh
+from grader.pipeline.renames import follow_renames
 from grader.pipeline.results import GradedDocument, GradeResult
 from grader.pipeline.selection import Selection, select
 from grader.pipeline.standing import Standing
@@ -18,6 +19,7 @@ NO_AGENT_HINT = (
     "Only the built-in checks ran. For a full grade add --agent MODEL (such as openai/gpt-5), "
     "or put `viewpoints: {only: [checks]}` in grade.yaml to grade by the checks alone."
 )
+ALL_CURRENT_HINT = "No agent was asked, as nothing needs one. For another opinion on what is current, add --again."
 
 # Is told how many documents are done, counting fractions, and how many there are.
 Progress = Callable[[float, int], None]
@@ -43,6 +45,7 @@ def run(project: Project, selection: Selection, options: RunOptions, progress: P
     result = GradeResult()
     pending = []
     paths = select(project, selection)
+    moves = follow_renames(project, paths)
     for done, path in enumerate(paths):
         try:
             standing = Standing(project, project.summary(path))
@@ -60,6 +63,9 @@ def run(project: Project, selection: Selection, options: RunOptions, progress: P
         if progress:
             progress(done + 1 - len(pending), len(paths))
 
+    if not pending and options.agents and paths and not result.exit_code and not options.again:
+        result.notices.append(ALL_CURRENT_HINT)
+    result.notices += moves
     if pending:
         from grader.pipeline.session import grade_with_agents
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from grader.errors import FileError, GradeError
-from grader.grading.score import Verdict
+from grader.grading.score import VERDICTS, Verdict
 from grader.pipeline.standing import Standing
 from grader.project.project import Project
+from grader.project.settings import FILE_NAME
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,12 @@ def select(
     """
     named, start = (selection.paths, project.start) if selection.paths else (project.settings.paths, project.root)
     if default is None or selection.paths:
-        paths, left_out = project.tree.select(named or ["."], start)
+        try:
+            paths, left_out = project.tree.select(named or ["."], start)
+        except GradeError as error:
+            if selection.paths or not named:
+                raise
+            raise FileError(FILE_NAME, f"paths: {error}") from None
     else:
         paths, left_out = list(filter(project.tree.admits, default)), list(default)
     if selection.skip_unlisted:
@@ -60,6 +66,8 @@ def select(
 
     if selection.shard:
         index, count = selection.shard
+        if not 1 <= index <= count:
+            raise GradeError(f"there is no shard {index} of {count}; they count from 1")
         # By name alone, so that every machine agrees whatever else it selects.
         paths = [path for path in paths if crc32(os.fsencode(path)) % count == index - 1]
 
@@ -69,6 +77,8 @@ def select(
     filters: list[Callable[[Standing], bool]] = []
     if selection.changed_only:
         filters.append(lambda standing: standing.status(only) != "current")
+    if unknown := set(selection.verdicts).difference(VERDICTS):
+        raise GradeError(f"there is no verdict `{min(unknown)}`; choose from {', '.join(VERDICTS)}")
     if selection.verdicts:
         filters.append(lambda standing: standing.grade(standing.review).verdict in selection.verdicts)
     if selection.since is not None:

@@ -3,12 +3,25 @@
 import os
 import posixpath
 import subprocess
+from collections.abc import Iterator
 from functools import cache
 from urllib.parse import unquote
 
 from grader.errors import FileError, GradeError
 from grader.project.project import Project
 from grader.storage.store import Raw, sidecar_path
+
+
+def _names(project: Project, deleted: str) -> Iterator[str]:
+    """What a link to a deleted file may say: its name, with or without suffix, or a folder that stood for it."""
+    stem = posixpath.splitext(deleted)[0]
+    yield from (deleted, stem)
+    folder = posixpath.dirname(deleted)
+    if posixpath.basename(stem).lower() in ("index", "_index", "readme"):
+        yield folder
+    while folder and not (project.root / folder).exists():
+        yield folder
+        folder = posixpath.dirname(folder)
 
 
 class Changes:
@@ -32,10 +45,7 @@ class Changes:
         self._files = self._listing("diff", "--name-only", "--no-renames", "--relative", "-z", self._base, "--")
         self._files |= self._listing("ls-files", "--others", "--exclude-standard", "-z")
         self._deleted = {
-            name
-            for path in self._files
-            if not (project.root / path).exists()
-            for name in (path, posixpath.splitext(path)[0])
+            name for path in self._files if not (project.root / path).exists() for name in _names(project, path)
         }
         self.reworded = cache(self._reworded)
 

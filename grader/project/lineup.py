@@ -57,6 +57,11 @@ class Lineup:
             raise FileError(FILE_NAME, "every viewpoint is switched off")
         for viewpoint in self.active.values():
             self._require_weight(viewpoint)
+        # A weight may wait for a viewpoint that is yet to be written; a near miss is a slip.
+        categories = {viewpoint.category for viewpoint in (*built_in.values(), *known.values())}
+        for name in settings.rubric.weights or ():
+            if name not in categories and get_close_matches(name, categories, cutoff=0.8):
+                raise FileError(FILE_NAME, f"rubric.weights: no category `{name}`; {suggestion(name, categories)}")
 
     def choose(self, names: Iterable[str]) -> frozenset[str]:
         """The viewpoints that `--viewpoint` names."""

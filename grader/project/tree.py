@@ -75,7 +75,7 @@ class Tree:
         left_out = []
         for argument in arguments:
             is_glob = has_magic(argument) and not (start / argument).exists()
-            for name in sorted(glob(argument, root_dir=start, recursive=True)) if is_glob else [argument]:  # noqa: PTH207
+            for name in self._matches(argument, start) if is_glob else [argument]:
                 path = self._from_root(start / name, argument)
                 if (self.root / path).is_dir():
                     found |= dict.fromkeys(self._walk(f"{path}/") if path else self.documents)
@@ -88,6 +88,15 @@ class Tree:
                         raise GradeError(f"{argument}: leads outside the project root, {self.root}")
                     left_out.append(path)
         return self._without_aliases(sorted(found)), left_out
+
+    def _matches(self, pattern: str, start: Path) -> Iterator[str]:
+        """A wildcard passes over what a folder's walk does: installed packages, and links that lead out."""
+        unnamed = {folder for folder in _NEVER_ENTERED if folder not in pattern}
+        for name in sorted(glob(pattern, root_dir=start, recursive=True)):  # noqa: PTH207
+            spelt = Path(os.path.normpath(start / name))
+            leads_out = spelt.is_relative_to(self.root) and not inside(self.root, str(spelt.relative_to(self.root)))
+            if unnamed.isdisjoint(Path(name).parts) and not leads_out:
+                yield name
 
     def _from_root(self, file: Path, argument: str) -> str:
         if not os.path.lexists(file):

@@ -34,7 +34,8 @@ def load_yaml(text: str, path: str) -> Any:
         return YAML().load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise FileError(path, f"not valid YAML: {error.problem}", line) from None
+        hint = "; put quotes around a pattern that starts with `*`" if "alias" in str(error) else ""
+        raise FileError(path, f"not valid YAML: {error.problem}{hint}", line) from None
     except (YAMLError, ValueError, RecursionError) as error:
         raise FileError(path, f"not valid YAML: {str(error).splitlines()[0]}") from None
 
@@ -63,12 +64,19 @@ def _keys_at(shape: Any, location: Location) -> list[str]:
     return [field.name for field in dataclasses.fields(_dataclass_in(shape))]
 
 
+def _without_empty_keys(shape: Any, data: Any) -> Any:
+    """A key with nothing after it, as when its items are commented out, means the default."""
+    if not (dataclasses.is_dataclass(shape) and isinstance(data, Mapping)):
+        return data
+    shapes = {field.name: field.type for field in dataclasses.fields(shape)}
+    return {key: _without_empty_keys(shapes.get(key), value) for key, value in data.items() if value is not None}
+
+
 def validated(shape: type[T], data: Any, path: str, source: Any = None) -> T:
     """`data` as the dataclass `shape`. `source` is the same data with positions, if `data` lacks them."""
     if not isinstance(data, Mapping):
         raise FileError(path, "expected `key: value` lines", 1)
-    # A key with nothing after it, as when its items are commented out, means the default.
-    given = {key: value for key, value in data.items() if value is not None}
+    given = _without_empty_keys(shape, data)
     with suppress(TypeError, ValueError):
         return cast(T, exactly(shape, given))
 

@@ -22,7 +22,7 @@ Data = dict[str, Any]
 def dumps(data: Data, *, ensure_ascii: bool = False) -> str:
     text = StringIO()  # `json.dumps` would first list every piece, at several times the size of the whole
     json.dump(data, text, ensure_ascii=ensure_ascii, indent=2)
-    return text.getvalue()
+    return text.getvalue().encode(errors="backslashreplace").decode()  # a file's name need not be Unicode
 
 
 def _finding(finding: ShownFinding) -> Data:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from grader import api
 from tests.support.workspace import DOCUMENT, Scripted, finding, reviewer
 
 
@@ -93,3 +94,36 @@ def test_from_a_subfolder_in_an_ascii_locale(space):
     assert "rule=links" not in space.read("文書/手 順.md")
     task = json.loads(grade("plan", ".", "--format", "json"))["tasks"][0]
     assert "File: 文書/手 順.md" in space.read(f"文書/{task['task']}")
+
+
+def test_wildcards_pass_over_packages_and_links_that_lead_out(tree):
+    tree.write("../outside/x.md", DOCUMENT)
+    (tree.root / "linked").symlink_to(tree.root.parent / "outside")
+    assert selected(tree, "**/*.md") == [path for path in selected(tree) if path.endswith(".md")]
+    assert selected(tree, "node_modules/**/*.md") == ["node_modules/p/x.md"]
+
+
+@pytest.mark.parametrize("where", [{"shard": (0, 2)}, {"shard": (3, 2)}, {"verdicts": ["failed"]}])
+def test_a_filter_that_can_match_nothing_does_not_meet_the_gate(space, where):
+    with pytest.raises(api.GradeError):
+        api.check(cwd=space.root, **where)
+
+
+def test_one_string_is_one_value(space):
+    assert [task.viewpoint for task in api.plan(cwd=space.root, viewpoints="clarity").tasks] == ["clarity"]
+
+
+def test_since_selects_a_document_that_links_to_a_deleted_folder(space):
+    space.write("examples/deep/one.txt", "1")
+    space.edit("call them.", "see [them](examples/).")
+    for command in ("init", "add .", "-c user.name=a -c user.email=a@example.com commit -m a", "rm -r examples"):
+        subprocess.run(["git", *command.split()], cwd=space.root, capture_output=True, check=True)
+    assert selected(space, "--since", "HEAD") == ["doc.md"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_json_is_utf8_whatever_a_file_is_called(space):
+    space.write("caf\udce9.md", DOCUMENT)
+    command = [sys.executable, "-m", "grader", "check", "--format", "json"]
+    output = subprocess.run(command, cwd=space.root, capture_output=True, check=False).stdout
+    assert json.loads(output.decode())["documents"][0]["path"] == "caf\udce9.md"

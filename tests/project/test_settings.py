@@ -26,6 +26,10 @@ from tests.support.workspace import Scripted, finding, reviewer
         ("viewpoints: {only: []}\n", "every viewpoint is switched off"),
         ("viewpoints: {folders: [nowhere]}\n", "no folder `nowhere`"),
         ("viewpoints: {catalogue: doc.md}\n", "doc.md"),
+        ("rubric: {weights: {qualty: 3}}\n", "did you mean `quality`?"),
+        ("exclude:\n  - *.md\n", "put quotes around"),
+        ("exclude:\n  - **/old.md\n", "put quotes around"),
+        ("paths: [nowhere]\n", "grade.yaml: paths: nowhere: no such file"),
         ("glossary: [nowhere.md]\n", "`nowhere.md` is missing"),
     ],
 )
@@ -89,3 +93,19 @@ def test_changing_the_store_moves_the_findings_without_a_model(space):
     space.configure()
     space.run()
     assert space.read() == in_document
+
+
+def test_a_nested_key_whose_items_are_commented_out_is_the_default(space):
+    space.write("grade.yaml", "viewpoints:\n  disable:\n#    - focus\n")
+    assert "focus" in space.checked()["outdated"]
+
+
+def test_formatting_a_viewpoint_leaves_grades_current(space):
+    head = "---\nid: safety\ncategory: quality\n---\n\n"
+    space.write("viewpoints/safety.md", head + "*Warned*, 2 * 3?\n\n* One\n\n1) A\n1) B\n\n***\n\n|a|b|\n|-|:-|\n")
+    space.run(Scripted())
+    formatted = "_Warned_, 2 \\* 3?\n\n- One\n\n1. A\n2. B\n\n---\n\n| a   | b   |\n| --- | :-- |\n"
+    space.write("viewpoints/safety.md", head + formatted)
+    assert space.checked()["status"] == "current"
+    space.edit("One", "Two", "viewpoints/safety.md")
+    assert space.checked()["outdated"] == {"safety": "the viewpoint changed"}
