@@ -29,6 +29,7 @@ _Folder = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--documents", multiple=True, type=_Folder, help="Also compare reviews of these. Repeatable.")
 @click.option("--tree", "trees", multiple=True, type=_Folder, help="Time every command on a copy of it. Repeatable.")
 @click.option("--only", multiple=True, type=click.Choice(list(SCENARIOS)), help="Only this scenario. Repeatable.")
 @click.option("--runs", type=click.IntRange(1, 50), default=5, help="The most runs behind a median.")
@@ -42,7 +43,14 @@ _Folder = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 )
 @click.option("--installed", is_flag=True, help="Install nothing; measure what is there.")
 def main(
-    corpus: Path, trees: tuple[Path, ...], only: tuple[str, ...], runs: int, size: int, folder: Path, installed: bool
+    corpus: Path,
+    documents: tuple[Path, ...],
+    trees: tuple[Path, ...],
+    only: tuple[str, ...],
+    runs: int,
+    size: int,
+    folder: Path,
+    installed: bool,
 ) -> None:
     """Measure grade and its peers on CORPUS, a folder or tar file of real Markdown, and print the tables."""
     chosen, programs = only or tuple(SCENARIOS), Programs(folder)
@@ -62,7 +70,7 @@ def main(
         if corpus.is_file():
             with tarfile.open(corpus) as archive:
                 archive.extractall(corpus := Path(scratch, "corpus"), filter="data")
-        bench = Bench(programs, Path(scratch), corpus, trees, runs, size)
+        bench = Bench(programs, Path(scratch), corpus, documents, trees, runs, size)
         require(bool(bench.twenty), "the corpus holds no Markdown")
         for name in chosen:
             SCENARIOS[name](bench)

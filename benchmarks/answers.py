@@ -5,7 +5,7 @@ import re
 from zlib import crc32
 
 _TASKS_A_FINDING = 4
-_FENCED = re.compile(r"^(`{5,})\w+\n(.*?)\n\1$", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^(`{5,})markdown\n(.*?)\n\1$", re.DOTALL | re.MULTILINE)
 _LISTED = re.compile(r"^(\d+)\. \[\w+\] ", re.MULTILINE)
 
 

@@ -25,6 +25,7 @@ class Bench:
     programs: Programs
     scratch: Path
     real: Path  # the real documents, unpacked
+    documents: tuple[Path, ...]  # more of them, to review
     trees: tuple[Path, ...]
     runs: int
     size: int  # of the large generated project

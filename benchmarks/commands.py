@@ -59,10 +59,25 @@ def _compare(title: str, bench: Bench, folders: dict[str, Path]) -> None:
 def by_size(bench: Bench) -> None:
     folders = {"20 real": bench.twenty_alone()}
     folders |= {f"{count:,} generated": bench.generated(count) for count in (bench.size // 10, bench.size)}
-    _compare("Every command, by the number of documents", bench, folders)
+    folders["One of 1 MB"] = bench.project()
+    corpus.generate_long(folders["One of 1 MB"], pages=250)
+    _compare("Every command, by size", bench, folders)
+
+
+def _readable_copy(bench: Bench, tree: Path) -> tuple[str, Path]:
+    """Without the documents that `grade` refuses, so that any failure later is one of ours."""
+    folder = bench.project(tree)
+    (folder / "grade.yaml").unlink(missing_ok=True)
+    documents = json.loads(bench.programs.grade(folder, "check", "--format", "json", exits=range(3)).output)[
+        "documents"
+    ]
+    kept = [each["path"] for each in documents if each["status"] != "error"]
+    for path in {each["path"] for each in documents}.difference(kept):
+        (folder / path).unlink()
+    shutil.rmtree(folder / ".grade")
+    return f"{tree.name} ({len(kept):,}, {sum((folder / path).stat().st_size for path in kept) / 1e6:.1f} MB)", folder
 
 
 def on_trees(bench: Bench) -> None:
     if bench.trees:
-        folders = {f"{tree.name} ({len(corpus.markdown_files(tree)):,})": bench.project(tree) for tree in bench.trees}
-        _compare("Every command, on real trees", bench, folders)
+        _compare("Every command, on real trees", bench, dict(_readable_copy(bench, tree) for tree in bench.trees))

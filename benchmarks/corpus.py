@@ -3,7 +3,7 @@
 import random
 import shutil
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 
 _DOCUMENTS_A_FOLDER = 50
@@ -36,6 +36,12 @@ def generate(folder: Path, count: int) -> None:
         file = folder / path_of(number)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("\n\n".join(_blocks(number, count)) + "\n", encoding="utf-8")
+
+
+def generate_long(folder: Path, pages: int) -> None:
+    """One document with the text of that many pages."""
+    blocks = (block for number in range(pages) for block in islice(_blocks(number, pages), 1, None))
+    (folder / "long.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
 
 
 def _blocks(number: int, count: int) -> Iterator[str]:

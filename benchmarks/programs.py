@@ -3,7 +3,7 @@
 import os
 import socket
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from benchmarks.measure import Timing, require, timed
@@ -49,8 +49,9 @@ class Programs:
             npm = ["npm", "install", "--silent", "--ignore-scripts", "--no-audit", "--prefix", f"{self._folder}/npm"]
             self._install([*npm, *_FROM_NPM], PATH=f"{self._path}{os.pathsep}{os.environ['PATH']}")
 
-    def grade(self, folder: Path, *arguments: str) -> Timing:
-        return timed(["grade", *arguments], folder, self._environment, (0, 1) if arguments[0] == "check" else (0,))
+    def grade(self, folder: Path, *arguments: str, exits: Collection[int] = (0, 1)) -> Timing:
+        """Exit code 1 is a gate that is not met; 2 is work left undone."""
+        return timed(["grade", *arguments], folder, self._environment, exits)
 
     def linter(self, folder: Path, *command: str) -> Timing:
         return timed(command, folder, self._environment, (0, 1))

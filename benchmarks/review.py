@@ -12,6 +12,7 @@ import yaml
 
 from benchmarks import answers
 from benchmarks.bench import AGENT, LATENCY, Bench, configure, write_viewpoints
+from benchmarks.corpus import markdown_files
 from benchmarks.measure import Timing, print_table, require, typical
 from benchmarks.provider import Ledger, Provider
 from grader.project.viewpoint_files import default_viewpoints
@@ -99,6 +100,7 @@ def measure(bench: Bench) -> None:
         "promptfoo, defaults": partial(promptfoo, SHORT_RULES),
         "promptfoo `-j 32`": partial(promptfoo, SHORT_RULES, "-j", "32"),
         "promptfoo, a test a document": partial(promptfoo, SHORT_RULES, by_document=True),
+        "promptfoo, a test a document, `-j 32`": partial(promptfoo, SHORT_RULES, "-j", "32", by_document=True),
     }
     print_table("Eight one-sentence rules", header, _rows(short, runs))
     narrow = {
@@ -106,9 +108,15 @@ def measure(bench: Bench) -> None:
         "promptfoo `-j 16`": partial(promptfoo, SHORT_RULES, "-j", "16"),
     }
     print_table("The same, 16 at once", header, _rows(narrow, runs))
-    default = {
-        "grade, defaults": partial(grade, None),
-        "promptfoo `-j 32`": partial(promptfoo, DEFAULT_RULES, "-j", "32"),
-        "grade, in the whole tree": partial(grade, None, in_tree=True),
-    }
-    print_table("The default viewpoints", header, _rows(default, runs))
+    for source in (bench.real, *bench.documents):
+        other = replace(bench, real=source)
+        default = {
+            "grade, defaults": partial(_grade, other, None),
+            "grade, no references": partial(_grade, other, DEFAULT_RULES),
+            "promptfoo `-j 32`": partial(_promptfoo, other, DEFAULT_RULES, "-j", "32"),
+        }
+        if len(markdown_files(source)) > len(other.twenty):
+            default["grade, in the whole tree"] = partial(_grade, other, None, in_tree=True)
+        size = sum(len((source / name).read_text(encoding="utf-8")) for name in other.twenty)
+        title = f"The default viewpoints, on {len(other.twenty)} documents of {size:,} characters"
+        print_table(title, header, _rows(default, runs))
