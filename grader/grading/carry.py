@@ -54,6 +54,14 @@ def numbered(findings: Iterable[Finding], taken: Iterable[Finding] = ()) -> list
     return result
 
 
+def without_copies(findings: Iterable[Finding]) -> list[Finding]:
+    """Keeping both sides of a merge conflict repeats a comment, id and all. That is still one finding."""
+    first: dict[Finding, Finding] = {}
+    for finding in findings:
+        first.setdefault(finding._replace(line=0) if finding.id else finding, finding)
+    return list(first.values())
+
+
 def near(first: Finding, second: Finding) -> bool:
     return first.rule == second.rule and abs(first.line - second.line) <= 1
 

@@ -40,7 +40,12 @@ def as_argument(project: Project, path: str) -> str:
 
 
 def select(
-    project: Project, selection: Selection, default: Sequence[str] | None = None, *, read_ahead: bool = True
+    project: Project,
+    selection: Selection,
+    default: Sequence[str] | None = None,
+    *,
+    read_ahead: bool = True,
+    excluded_too: bool = False,  # files that are named outright
 ) -> list[str]:
     """Paths from the root; `default` if the selection names none, and failing that those of the settings.
 
@@ -56,6 +61,8 @@ def select(
             raise FileError(FILE_NAME, f"paths: {error}") from None
     else:
         paths, left_out = list(filter(project.tree.admits, default)), list(default)
+    if excluded_too:
+        paths = sorted({*paths, *left_out})
     if selection.skip_unlisted:
         listed = set(project.tree.select(project.settings.paths or ["."], project.root)[0])
         paths = [path for path in paths if path in listed]

@@ -7,7 +7,7 @@ from grader.checks.catalog import CHECKS
 from grader.errors import FileError
 from grader.grading.basis import Basis
 from grader.grading.block import StoredGrade, build_record
-from grader.grading.carry import numbered, recomputed
+from grader.grading.carry import numbered, recomputed, without_copies
 from grader.grading.findings import Finding, Record, counted
 from grader.grading.score import Grade, Rubric, score
 from grader.grading.viewpoints import RECHECK, Viewpoint
@@ -49,7 +49,7 @@ class Standing:
         # The basis that a valid answer would give each rule now.
         self.due = {name: self._basis(each) for name, each in self.viewpoints.items() if each.by_agent}
 
-        stored = numbered(summary.record.findings)
+        stored = numbered(without_copies(summary.record.findings))
         checks = {name for name, viewpoint in self.viewpoints.items() if not viewpoint.by_agent}
         carried = [each for each in stored if each.rule in self.due or each.rule not in project.lineup.known]
         self.unknown_rules = frozenset(finding.rule for finding in counted(carried)) - self.due.keys()

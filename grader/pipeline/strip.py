@@ -19,7 +19,7 @@ def strip(project: Project, selection: Selection, *, dry_run: bool = False) -> S
             "and `grade run` drops its findings"
         )
     result = StripResult()
-    for path in select(project, selection, read_ahead=False):
+    for path in select(project, selection, read_ahead=False, excluded_too=True):
         try:
             changed = project.store.save(project.store.load(path), Record(), dry_run=dry_run)
         except FileError as error:

@@ -56,3 +56,16 @@ def test_reflowed_text_keeps_the_time_of_its_grade(space):
 def test_a_named_agent_that_is_not_needed_is_told_of(space):
     space.run(Scripted())
     assert "--again" in space.run(Scripted(name="another")).notices[0]
+
+
+def test_a_document_can_be_stripped_after_it_is_excluded(space):
+    space.run(Scripted(reviewer(RAISES)))
+    space.configure(exclude=["doc.md"])
+    assert (space.cli("strip", "doc.md").exit_code, space.read()) == (0, DOCUMENT)
+
+
+def test_a_comment_that_a_merge_repeats_is_one_finding(space):
+    space.run(Scripted(reviewer(RAISES)))
+    space.write("doc.md", re.sub(r"<!--.*Who.*-->\n\n", r"\g<0>\g<0>", space.read()))
+    space.run(Scripted())
+    assert (space.read().count("Who?"), space.checked()["status"]) == (1, "current")
