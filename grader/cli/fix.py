@@ -46,7 +46,7 @@ def command(
         result = fix(project, selection, options, FixOptions(ids, severity, facts, write), progress)
     as_json = output_format == "json"
     print_lines([json_output.dumps(json_output.fix(result))] if as_json else terminal.fix(project, result, severity))
-    print_messages(errors=[document.error for document in result.documents if document.error])
+    print_messages(errors=filter(None, [*(document.error for document in result.documents), result.stopped]))
     if result.regrade:
         print_grade_messages(result.regrade)
     raise SystemExit(result.exit_code)

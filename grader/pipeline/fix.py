@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from difflib import unified_diff
 from functools import partial
 
-from grader.agents.base import Agent, AgentError, Request, Usage
+from grader.agents.base import Agent, AgentError, AgentUnusableError, Request, Usage
 from grader.errors import FileError, GradeError, about
 from grader.grading.findings import Finding, Severity, counted, rank
 from grader.grading.tokens import estimate_tokens
@@ -55,10 +55,13 @@ class FixResult:
     documents: list[FixedDocument] = field(default_factory=list)
     regrade: GradeResult | None = None
     usage: dict[str, Usage] = field(default_factory=dict)  # the regrade's included
+    stopped: str = ""  # why the work ended early
 
     @property
     def exit_code(self) -> int:
-        return 2 if any(each.error for each in self.documents) else self.regrade.exit_code if self.regrade else 0
+        if self.stopped or any(each.error for each in self.documents):
+            return 2
+        return self.regrade.exit_code if self.regrade else 0
 
 
 def fix(
@@ -70,11 +73,21 @@ def fix(
     if wanted.ids and len(paths) != 1:
         raise GradeError("--finding needs exactly one document, as each numbers its own findings")
     fixer = _Fixer(project, project.lineup.choose(selection.viewpoints), options, wanted)
+    result = FixResult()
     with recording(project.root, project.settings), span("run", {"grade.command": "fix"}):
-        result = FixResult(run_to_end(fixer.fix_all(paths)))
+        try:
+            run_to_end(fixer.fix_all(paths))
+        except AgentUnusableError as error:
+            if not fixer.documents:
+                raise
+            result.stopped = str(error)  # what has been edited by now must still be shown
+    result.documents = sorted(fixer.documents, key=lambda document: document.path)
     usage = fixer.meter.usage
 
-    if written := [from_start(project, each.path) for each in result.documents if each.written]:
+    written = [from_start(project, each.path) for each in result.documents if each.written]
+    if written and result.stopped:
+        result.stopped += f"\n  edited, but not graded again: {', '.join(written)}"
+    elif written:
         spent = sum(usage.values(), Usage()).cost or 0
         left = None if options.max_cost is None else max(options.max_cost - spent, 0)
         with Project(project.root, project.settings, project.start) as edited:
@@ -93,9 +106,10 @@ class _Fixer:
         self._wanted = wanted
         self._plans = Plans(project, options.directory)
         self.meter = Meter()
+        self.documents: list[FixedDocument] = []
 
-    async def fix_all(self, paths: Sequence[str]) -> list[FixedDocument]:
-        queue, documents = iter(paths), []
+    async def fix_all(self, paths: Sequence[str]) -> None:
+        queue, documents = iter(paths), self.documents
 
         async def work(agent: Agent) -> None:
             for path in queue:
@@ -108,7 +122,6 @@ class _Fixer:
 
         async with open_panel(self._project, self._options) as panel:
             await gather_all(work(panel.agents[0]) for _ in range(_DOCUMENTS_AT_ONCE))
-        return sorted(documents, key=lambda document: document.path)
 
     def _chosen(self, standing: Standing) -> list[Finding]:
         if self._wanted.ids:

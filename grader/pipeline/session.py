@@ -109,9 +109,12 @@ class _Session:
         async with open_panel(self._project, self._options) as panel:
             await gather_all(work(panel) for _ in range(min(len(paths), max(at_once, self._options.concurrency or 0))))
         if self._budget_spent:
+            advice = "the answers so far are saved, so run again to go on"
+            if self._options.again:
+                advice = "--again reuses no answer, so name those documents, or raise the limit"
             self._result.stopped = (
                 f"{self._budget_spent.rstrip('.')}. {len(paths) - self._finished} of {len(paths)} documents are left "
-                "as they were; the answers so far are saved, so run again to go on"
+                f"as they were; {advice}"
             )
 
     async def _grade(self, panel: Panel, path: str, priority: int) -> GradedDocument:

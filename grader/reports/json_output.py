@@ -113,4 +113,9 @@ def fix(result: "FixResult") -> Data:
         }
         for document in result.documents
     ]
-    return {"documents": documents, "regrade": result.regrade and grades(result.regrade), "usage": _usage(result.usage)}
+    return {
+        "documents": documents,
+        "regrade": result.regrade and grades(result.regrade),
+        "usage": _usage(result.usage),
+        "stopped": result.stopped or None,
+    }

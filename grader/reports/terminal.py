@@ -211,7 +211,7 @@ def fix(project: Project, result: "FixResult", severity: Severity) -> Iterator[s
             yield from _paragraph(_finding(name, finding._replace(message=question), bold("question for the author")))
     if result.regrade:
         yield from grades(project, result.regrade)
-    elif any(document.diff for document in result.documents):
+    elif any(document.diff and not document.written for document in result.documents):
         yield "Nothing was written. Add --write to apply this diff and regrade."
     elif not result.documents:
         yield f"Nothing to fix: no finding is {severity} or worse."

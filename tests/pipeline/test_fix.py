@@ -3,6 +3,7 @@ import json
 import pytest
 
 from grader import api
+from grader.agents.base import AgentUnusableError
 from tests.support.workspace import Scripted, finding, reviewer
 
 RAISES = {"verifiability": [finding("as appropriate", "No limit.")], "consistency": [finding("at 03:00", "Two times.")]}
@@ -80,3 +81,17 @@ def test_a_bad_fix_is_rejected_and_nothing_is_written(flawed, fixes, reason):
 def test_fix_needs_an_agent(flawed):
     result = flawed.cli("fix")
     assert (result.exit_code, "--agent" in result.stderr) == (2, True)
+
+
+def test_edits_are_shown_when_the_agent_fails_for_good_on_a_later_document(space):
+    space.write("later.md", space.read())
+    space.run(Scripted(reviewer({"clarity": [finding("call them", "Who?")]})))
+
+    def runs_out(asked):
+        if "later.md" in asked.text:
+            raise AgentUnusableError("no credit")
+        return json.dumps({"fixes": [{"number": 1, "replacements": [{"old": "call them", "new": "call finance"}]}]})
+
+    result = api.fix(cwd=space.root, agents=[Scripted(runs_out)], write=True)
+    assert (result.exit_code, "+Then call finance." in result.documents[0].diff) == (2, True)
+    assert result.stopped == "no credit\n  edited, but not graded again: doc.md"
