@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import frontmatter
 from frontmatter.default_handlers import YAMLHandler
@@ -47,7 +48,7 @@ def default_viewpoints() -> list[Viewpoint]:
 
 
 def read_viewpoint(root: Path, path: str) -> tuple[Header, Viewpoint]:
-    text = decode(read_bytes(root, path), path).replace("\r\n", "\n")
+    text = normalize("NFC", re.sub(r"\r\n?", "\n", decode(read_bytes(root, path), path)))
     handler = YAMLHandler()
     try:
         head, body = handler.split(text) if handler.detect(text) else ("", "")

@@ -109,3 +109,11 @@ def test_formatting_a_viewpoint_leaves_grades_current(space):
     assert space.checked()["status"] == "current"
     space.edit("One", "Two", "viewpoints/safety.md")
     assert space.checked()["outdated"] == {"safety": "the viewpoint changed"}
+
+
+def test_a_viewpoints_line_ends_and_normal_form_leave_grades_current(space):
+    text = "---\nid: safety\ncategory: quality\n---\n\nIs the caf\u00e9 safe?\n"
+    space.write("viewpoints/safety.md", text)
+    space.run(Scripted())
+    space.write("viewpoints/safety.md", text.replace("\u00e9", "e\u0301").replace("\n", "\r"))
+    assert space.checked()["status"] == "current"
