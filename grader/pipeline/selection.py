@@ -61,6 +61,10 @@ def select(
             raise FileError(FILE_NAME, f"paths: {error}") from None
     else:
         paths, left_out = list(filter(project.tree.admits, default)), list(default)
+    # Among several arguments, one that is mistyped must not let a gate be met on the rest.
+    for argument in selection.paths if len(selection.paths) > 1 else ():
+        if not (start / argument).exists() and not project.tree.select([argument], start)[0]:
+            raise GradeError(f"no Markdown document found in {argument}")
     if excluded_too:
         paths = sorted({*paths, *left_out})
     if selection.skip_unlisted:

@@ -57,6 +57,11 @@ def test_selecting_nothing_is_an_error(tree, argument, cause):
     assert (result.exit_code, cause in result.stderr) == (2, True)
 
 
+def test_a_glob_that_matches_nothing_is_an_error_among_other_arguments_too(tree):
+    result = tree.cli("check", "doc.md", "dcos/*.md")
+    assert (result.exit_code, "dcos/*.md" in result.stderr) == (2, True)
+
+
 def test_filters_may_select_nothing(space):
     space.write("sound.md", DOCUMENT)
     space.run(Scripted(reviewer({"clarity": [finding("call them", "Who?")]})), paths=["doc.md"])
