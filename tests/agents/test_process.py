@@ -69,6 +69,8 @@ print(json.dumps([strays, [getattr(each, "text", str(each)) for each in outcomes
 def test_ctrl_c_ends_calls_in_flight_quietly(server):
     server.responder = lambda _: stall(120)
     code = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
 try:
     ask_all(agent_with(model="openai/x", api_base=sys.argv[1]), [REQUEST] * 40)
 except KeyboardInterrupt:
