@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.cli.options import Command, format_option
+from grader.cli.options import Command, format_option, referee_option
 
 if TYPE_CHECKING:
     from grader.project.project import Project
@@ -90,11 +90,8 @@ def panel_options(command: Command) -> Command:
     agents = click.option(
         "--agent", "agents", multiple=True, metavar="NAME", help="The agent to measure. Several take turns."
     )
-    referee = click.option(
-        "--referee", metavar="NAME", help="The agent for the second look.  [default: the last agent]"
-    )
     no_referee = click.option("--no-second-look", "second_look", flag_value=False, default=True, help="Ask no referee.")
-    return agents(referee(no_referee(command)))
+    return agents(referee_option(no_referee(command)))
 
 
 def runs_option(default: int) -> Callable[[Command], Command]:

@@ -13,6 +13,12 @@ from grader.grading.score import VERDICTS
 
 Command = Callable[..., None]
 
+referee_option = click.option(
+    "--referee",
+    metavar="NAME",
+    help="The agent for the second look.  [default: the last agent; a lone one only for what it drops]",
+)
+
 
 def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, int] | None:
     if value is None:
@@ -101,7 +107,7 @@ def agent_options(command: Command) -> Command:
             metavar="NAME",
             help="A litellm model, a preset, or an agent of grade.yaml. Several take turns.",
         ),
-        click.option("--referee", metavar="NAME", help="The agent for the second look.  [default: the last agent]"),
+        referee_option,
         click.option(
             "--no-second-look",
             "second_look",

@@ -34,7 +34,9 @@ class Case(NamedTuple):
         return finding
 
 
-def cases_of(before: Sequence[Finding], after: Sequence[Finding], disputed: Collection[tuple[str, str]]) -> list[Case]:
+def cases_of(
+    before: Sequence[Finding], after: Sequence[Finding], disputed: Collection[tuple[str, str]], *, confirm_new: bool
+) -> list[Case]:
     earlier: dict[tuple[str, str], list[Finding]] = {}
     for finding in counted(before):
         earlier.setdefault(finding.key, []).append(finding)
@@ -42,7 +44,7 @@ def cases_of(before: Sequence[Finding], after: Sequence[Finding], disputed: Coll
     cases = []
     for finding in counted(after):
         old = earlier[finding.key].pop(0) if earlier.get(finding.key) else None
-        if is_serious(finding.severity) and not (old and is_serious(old.severity) and old.severity == finding.severity):
+        if confirm_new and is_serious(finding.severity) and not (old and old.severity == finding.severity):
             cases.append(Case(old, finding))
         elif old is None and any(near(each, finding) for each in accepted):
             cases.append(Case(None, finding))  # it may be an accepted finding in other words

@@ -36,6 +36,11 @@ class Panel:
     def name(self) -> str:
         return ", ".join(dict.fromkeys(agent.name for agent in self.agents))
 
+    @property
+    def confirms_new(self) -> bool:
+        """A lone agent confirms all that it has just raised (docs/quality.md), so it isn't paid to, unless named."""
+        return self.referee_named or len({agent.identity for agent in self.agents}) > 1
+
 
 def request_for(task: Task, priority: int = 0) -> Request:
     return Request(task.shared, task.own, schema_of(Answer), priority)
@@ -136,7 +141,8 @@ class Relay:
 
     async def _refereed(self, referee: Agent, before: Review, after: Review, round_number: int) -> Review:
         turns = self.turns[-len(self.panel.agents) :]
-        cases = cases_of(before.findings, after.findings, {each.key for turn in turns for each in turn.disputed})
+        disputed = {each.key for turn in turns for each in turn.disputed}
+        cases = cases_of(before.findings, after.findings, disputed, confirm_new=self.panel.confirms_new)
         if not cases:
             return after
         referee = self._impartial(referee, turns)

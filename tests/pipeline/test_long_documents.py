@@ -48,7 +48,7 @@ def test_a_quote_is_placed_in_the_part_that_was_shown_and_the_referee_sees_that_
         return reviewer()(asked)
 
     agent = Scripted(script, limit=LIMIT)
-    long.run(agent)
+    long.run(agent, referee=agent)
     assert long.read().index("Late.") > long.read().index("Marker 25 here")
     [referee] = [asked.text for asked in agent.asked if asked.viewpoint == "referee"]
     assert estimate_tokens(referee) <= LIMIT

@@ -30,6 +30,23 @@ def test_there_is_no_request_when_nothing_would_flip_the_gate(space):
     assert "referee" not in agent.viewpoints
 
 
+@pytest.mark.parametrize("named", [True, False])
+def test_a_lone_agent_confirms_its_own_new_findings_only_if_it_is_named_as_referee(space, named):
+    agent = Scripted(reviewer(RAISES, referee={"Two times.": "mistaken"}))
+    space.run(agent, referee=agent if named else None)
+    assert ("referee" in agent.viewpoints, "Two times." not in space.messages()) == (named, named)
+
+
+def test_a_lone_agent_still_takes_a_second_look_at_what_it_drops(space):
+    space.run(Scripted(reviewer(RAISES)))
+    space.edit("02:00", "03:00")
+    rulings = {"rule": {"Two times.": "resolved"}, "referee": {"Two times.": "unresolved"}}
+    agent = Scripted(reviewer({"focus": [finding("tell", "Aside.")]}, **rulings))
+    space.run(agent)
+    assert (agent.asked[-1].viewpoint, agent.asked[-1].previous) == ("referee", ["Two times."])
+    assert {"Two times.", "Aside."} <= space.messages().keys()
+
+
 def test_a_relay_has_one_second_look_a_round_by_its_last_agent(space):
     first, last = (
         Scripted(reviewer(RAISES), "first"),
@@ -55,7 +72,8 @@ def test_a_major_leaves_only_if_the_referee_agrees(space, claim, agrees):
 
 def test_a_rejected_escalation_leaves_the_finding_as_it_was(space):
     space.run(Scripted(reviewer({"clarity": RAISES["clarity"]})))
-    space.run(Scripted(reviewer({"clarity": [finding("call them", "Who?")]}, referee={"Who?": "mistaken"})), again=True)
+    referee = Scripted(reviewer(rule={"Who?": "mistaken"}), "referee")
+    space.run(Scripted(reviewer({"clarity": [finding("call them", "Who?")]})), again=True, referee=referee)
     assert space.messages() == {"Who?": "minor"}
 
 
