@@ -16,6 +16,7 @@ _GROWTH_A_REPLY = 0.07
 _PACE = 1.1
 _SECONDS_BEFORE_SCOUTING = 3
 _SHORT_PAUSE = 1.5  # covers a Retry-After that was rounded up to a second
+_LONGEST_STAGGER = 0.015  # a little over the processor time that one call takes
 
 _FAILURES_IN_A_ROW = 24  # three documents' worth, so that one bad document stops no other
 
@@ -134,10 +135,17 @@ class Gate:
         return AgentUnusableError(self._closed_by)
 
     async def _keep_pace(self) -> None:
+        if not self._latencies:
+            return
         if self._is_paced:
-            start = max(now(), self._next_start)
-            self._next_start = start + _PACE * fmean(self._latencies) / self._width
-            await asyncio.sleep(start - now())
+            gap = _PACE * fmean(self._latencies) / self._width
+        else:
+            # Calls that start together end together, and then all wait for the processor. Never so far apart that a
+            # slot stays empty.
+            gap = min(_LONGEST_STAGGER, 0.8 * min(self._latencies) / self._width)
+        start = max(now(), self._next_start)
+        self._next_start = start + gap
+        await asyncio.sleep(start - now())
 
     def _narrow(self, factor: float, sent_at: float) -> None:
         if sent_at > self._narrowed_at:  # calls sent before the last change say nothing of its effect
