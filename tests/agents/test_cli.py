@@ -39,6 +39,13 @@ def test_a_fault_is_explained_and_leaves_the_document(project, server, short_pau
     assert reason in result.output
 
 
+@pytest.mark.parametrize("option", ["--agent", "--referee"])
+def test_a_misspelt_later_agent_stops_the_run_before_any_request(project, server, option):
+    result = project().cli("run", "--agent", "local", option, "locla")
+    assert (result.exit_code, server.requests) == (2, [])
+    assert "did you mean local?" in result.output
+
+
 def test_a_stalled_reply(project, server):
     server.responder = lambda _: stall()
     workspace = project(timeout=0.3, retries=0)
