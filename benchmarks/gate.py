@@ -18,10 +18,11 @@ def measure(bench: Bench) -> None:
         "`grade check`, with cache": lambda: programs.grade(folder, "check"),
         "markdownlint-cli2": lambda: programs.linter(folder, "markdownlint-cli2", "**/*.md"),
         "Vale": lambda: programs.linter(folder, "vale", "--no-global", "--glob=*.md", "."),
+        "rumdl": lambda: programs.linter(folder, "rumdl", "check", "--no-cache", "."),
     }
     # In turns, so that a busy moment slows them all alike.
     rounds = [[command() for command in commands.values()] for _ in range(bench.runs)]
-    timings = cold, warm, markdownlint, vale = [typical(each) for each in zip(*rounds, strict=True)]
+    timings = cold, warm, markdownlint, vale, _ = [typical(each) for each in zip(*rounds, strict=True)]
     require(cold.output == warm.output, "the cache changed what `grade check` says")
     print_table(
         f"The gate, on {len(corpus.markdown_files(bench.real))} real graded documents",

@@ -11,6 +11,8 @@ from benchmarks.measure import Timing, require, timed
 CHECKOUT = Path(__file__).parents[1]
 _FROM_CONDA = ("nodejs=22", "vale=3.13")
 _FROM_NPM = ("promptfoo@0.126", "markdownlint-cli2@0.24")
+_FROM_PYPI = ("rumdl==0.3.*",)
+_BINARIES = ("grade/bin", "conda/bin", "npm/node_modules/.bin", "pypi/bin")
 _SOME_TEST_FAILED = 100  # promptfoo's exit code
 
 
@@ -26,7 +28,7 @@ def isolated(command: Sequence[str]) -> list[str]:
 class Programs:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._path = os.pathsep.join(str(folder / each) for each in ("grade/bin", "conda/bin", "npm/node_modules/.bin"))
+        self._path = os.pathsep.join(str(folder / each) for each in _BINARIES)
         # Nothing of the user's: no key, no proxy, no settings of Python or of a peer.
         self._environment = {
             "PATH": f"{self._path}{os.pathsep}{os.defpath}",
@@ -44,6 +46,7 @@ class Programs:
             self._install(
                 ["micromamba", "create", "-qy", "-p", f"{self._folder}/conda", "-c", "conda-forge", *_FROM_CONDA]
             )
+        self._install(["uv", "pip", "install", "--quiet", "--target", f"{self._folder}/pypi", *_FROM_PYPI])
         if not (self._folder / "npm/node_modules/.bin/promptfoo").exists():
             # Without scripts, so that none of promptfoo runs while there is a network.
             npm = ["npm", "install", "--silent", "--ignore-scripts", "--no-audit", "--prefix", f"{self._folder}/npm"]
