@@ -38,7 +38,7 @@ class Panel:
 
     @property
     def confirms_new(self) -> bool:
-        """A lone agent confirms nearly all that it has just raised (docs/quality.md), so it isn't paid to, unless named."""
+        """A lone agent confirms nearly all that it raises (docs/quality.md), so it isn't paid to, unless named."""
         return self.referee_named or len({agent.identity for agent in self.agents}) > 1
 
 
