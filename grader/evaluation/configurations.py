@@ -136,4 +136,5 @@ async def open_seats(
     named = [*(choice for each in configurations for choice in (*each.agents, each.referee)), *others]
     choices = [choice for choice in named if choice is not None]
     async with open_panel(project, replace(options, agents=choices, referee=False)) as panel:
+        await panel.require_known()
         yield Seats(choices, panel.agents)

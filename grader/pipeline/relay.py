@@ -41,6 +41,11 @@ class Panel:
         """A lone agent confirms nearly all that it raises (docs/quality.md), so it isn't paid to, unless named."""
         return self.referee_named or len({agent.identity for agent in self.agents}) > 1
 
+    async def require_known(self) -> None:
+        """Stops at a misspelt name before any agent is paid. It loads litellm, so call it only if requests follow."""
+        for agent in filter(None, (*self.agents, self.referee)):
+            await agent.prompt_limit()
+
 
 def request_for(task: Task, priority: int = 0) -> Request:
     return Request(task.shared, task.own, schema_of(Answer), priority)

@@ -107,8 +107,7 @@ class _Session:
 
         at_once = _DOCUMENTS_AT_ONCE if self._options.max_cost is None else _DOCUMENTS_AT_ONCE_ON_A_BUDGET
         async with open_panel(self._project, self._options) as panel:
-            for agent in filter(None, (*panel.agents, panel.referee)):
-                await agent.prompt_limit()  # a misspelt name stops the run now, not once the first agent is paid
+            await panel.require_known()
             await gather_all(work(panel) for _ in range(min(len(paths), max(at_once, self._options.concurrency or 0))))
         if self._budget_spent:
             advice = "the answers so far are saved, so run again to go on"

@@ -46,6 +46,13 @@ def test_a_misspelt_later_agent_stops_the_run_before_any_request(project, server
     assert "did you mean local?" in result.output
 
 
+def test_a_misspelt_judge_stops_an_evaluation_before_any_request(project, server):
+    server.responder = lambda _: NO_FINDINGS
+    result = project().cli("eval", "compare", "local", "local", "--judge", "locla")
+    assert (result.exit_code, server.requests) == (2, [])
+    assert "did you mean local?" in result.output
+
+
 def test_a_stalled_reply(project, server):
     server.responder = lambda _: stall()
     workspace = project(timeout=0.3, retries=0)
