@@ -26,7 +26,7 @@ def test_new_majors_are_confirmed_lowered_or_rejected_in_one_request(space):
 def test_there_is_no_request_when_nothing_would_flip_the_gate(space):
     space.run(Scripted(reviewer(RAISES)))
     agent = Scripted(reviewer({"focus": [finding("tell", "Aside.", "minor")]}, rule={"Who?": "mistaken"}))
-    space.run(agent, again=True)
+    space.run(agent, again=True, referee=agent)
     assert "referee" not in agent.viewpoints
 
 
