@@ -10,7 +10,7 @@ _LISTED = re.compile(r"^(\d+)\. \[\w+\] ", re.MULTILINE)
 
 
 def to_grade(task: str) -> str:
-    """Keeps each previous finding, and raises a minor in one task of four. A major would call the referee."""
+    """Keeps each previous finding, and raises a minor in one task of four."""
     document = next(_FENCED.finditer(task))[2]
     passages = [line for line in document.rpartition("\n---\n")[2].split("\n") if len(line) > 30] or [document]
     chance = crc32(task.encode())
